@@ -1,0 +1,1 @@
+"""One package a method: its column roles, answer, tabs and report."""

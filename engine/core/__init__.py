@@ -1,0 +1,1 @@
+"""What every method stands on: settings, the estimator base, errors, limits and storage."""

@@ -1,0 +1,1 @@
+"""Users' files as typed data, and the example catalogue."""
