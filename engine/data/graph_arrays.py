@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from engine.core.errors import InputError
 from engine.core.stored import require
 from engine.data.ids import text_of
 
@@ -95,3 +96,24 @@ def merge_edges(pairs: Any, n_nodes: int, labels: Any, truth: Any) -> MergedEdge
             if clashes := len(np.unique(edge_of[given.codes != labels.codes[edge_of]])):
                 notes.append(f"Kept the first label of {counted(clashes, 'edge')} with several.")
     return MergedEdges(edges, labels, truth, notes)
+
+
+def group_nodes(
+    node_graph: np.ndarray, n_graphs: int, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Put nodes graph after graph: their new order, each graph's count, and the pairs moved."""
+    order = np.argsort(node_graph, kind="stable")
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    return order, np.bincount(node_graph, minlength=n_graphs), place[pairs]
+
+
+def finite_features(values: np.ndarray, subject: str) -> np.ndarray:
+    """Node features as float32. Gaps may stay, but no value may be infinite."""
+    huge = np.argwhere(np.abs(values) > np.finfo(np.float32).max)
+    if len(huge):
+        raise InputError(
+            f"Row {huge[0][0] + 1} of {subject} has a node feature that is infinite or too large. "
+            "Correct it, or leave it blank."
+        )
+    return values.astype(np.float32)
