@@ -10,6 +10,7 @@ _CACHE = Path(os.environ.get("WHYBOARD_HOME") or Path(__file__).parents[1] / ".p
 os.environ.setdefault("NUMBA_CACHE_DIR", str(_CACHE / "cache" / "numba"))
 _HOME = tempfile.TemporaryDirectory(prefix="whyboard-tests-", ignore_cleanup_errors=True)
 os.environ["WHYBOARD_HOME"] = _HOME.name
+os.environ["WHYBOARD_OFFLINE"] = "1"
 
 pytest_plugins = ["tests.pages", "tests.browser"]
 

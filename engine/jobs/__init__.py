@@ -1,0 +1,1 @@
+"""Runs analyses away from the pages: the queue, its back ends and the run store."""
