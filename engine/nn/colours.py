@@ -33,6 +33,14 @@ def label_colours(labels: pd.Categorical | None, count: int) -> np.ndarray:
     return np.array([*(int.from_bytes(d, "little") for d in digests), 0], np.uint64)[labels.codes]
 
 
+def row_colours(rows: np.ndarray) -> np.ndarray:
+    """A hash of each row of a float32 matrix."""
+    colours = np.zeros(len(rows), np.uint64)
+    for column in rows.view(np.uint32).T:
+        colours = scramble(colours ^ column)
+    return colours
+
+
 def refine(
     start: np.ndarray, edges: np.ndarray, rounds: int, edge_colours: np.ndarray | None = None
 ) -> np.ndarray:

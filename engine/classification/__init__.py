@@ -1,0 +1,1 @@
+"""Graph classification with KerGIN: a graph kernel and a GNN, fused by attention."""
