@@ -1,0 +1,1 @@
+"""Reads a table: bytes → a grid of text cells → the header and the body → typed columns."""
