@@ -1,7 +1,7 @@
 """Graph sets from users' files, whichever of the formats they are in."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -25,6 +25,7 @@ from engine.data.graph_tu import is_tu, read_tu
 from engine.data.graphml import graphml_tables, is_graphml
 from engine.data.graphs import GraphSet
 
+_QUICK_BYTES, _QUICK_MOLECULES = 30 * 2**20, 10_000
 _PAPERWORK = ("readme", "licen", "citation")
 _NOT_DATA = (".md", ".pdf", ".png", ".jpg", ".py", ".ipynb", ".html", ".docx", ".json")
 
@@ -48,6 +49,7 @@ class Survey:
     read: Callable[[], GraphSet]
     choices: dict[str, list[str]] = field(default_factory=dict)  # The columns that fit each role.
     roles: dict[str, Any] = field(default_factory=dict)  # What each of those is now; "" for none.
+    slow: bool = False  # Whether `read` takes more than a few seconds.
 
 
 def survey_graphs(source: Source | Sequence[Source], **roles: Any) -> Survey:
@@ -55,6 +57,12 @@ def survey_graphs(source: Source | Sequence[Source], **roles: Any) -> Survey:
     chosen = GraphRoles.of(roles)
     sources = source if isinstance(source, list | tuple) else [source]
     files = _unpacked([DataFile.of(one) for one in sources])
+    survey = _recognised(files, chosen)
+    large = sum(len(file.content) for file in files) > _QUICK_BYTES
+    return replace(survey, slow=survey.slow or large)
+
+
+def _recognised(files: list[DataFile], chosen: GraphRoles) -> Survey:
     if is_tu(files):
         return Survey("TU text files", partial(read_tu, files, chosen))
     data = [file for file in files if _is_data(file)] or (files if len(files) == 1 else [])
@@ -132,7 +140,8 @@ def _of_molecules(tables: list[Table], table: Table, column: Any, roles: GraphRo
     assign_molecule_roles(table, column, roles)
     choices = dict.fromkeys(("smiles", "class_column", "graph"), _columns(table))
     found = {role: str(table.found.get(role, "")) for role in choices}
-    return Survey("SMILES", partial(read_smiles, table, roles), choices, found)
+    slow = len(table.frame) > _QUICK_MOLECULES
+    return Survey("SMILES", partial(read_smiles, table, roles), choices, found, slow)
 
 
 def _of_tables(name: str, tables: GraphTables, roles: GraphRoles) -> Survey:

@@ -25,6 +25,7 @@ from engine.data.graph_roles import GraphRoles
 from engine.data.graphs import GraphSet, Task
 from engine.data.ids import text_of
 
+_ON_NODES = "Give each graph one class, or use a method that classifies nodes, such as Gem."
 _MARKS = {
     **dict.fromkeys(("1", "true", "yes", "y", "t"), True),
     **dict.fromkeys(("0", "false", "no", "n", "f"), False),
@@ -213,7 +214,8 @@ class _Numbering:
     def graph_classes(self, table: Table) -> pd.Categorical:
         """One class for each graph, from a table with one row for it or several."""
         owners = self.row_graphs.get(id(table), np.zeros(len(table.frame), np.int64))
-        return _one_each(table, "class_column", owners, "graph", len(self.graph_ids))
+        advice = _ON_NODES if table is self.tables.nodes else "Keep one of them."
+        return _one_each(table, "class_column", owners, "graph", len(self.graph_ids), advice)
 
 
 def shared_codes(columns: list[tuple[Table, str]]) -> tuple[list[np.ndarray], pd.Index]:
@@ -247,7 +249,12 @@ def _no_match(noun: str, first: Table, second: Table, ids: pd.Index, listed: int
 
 
 def _one_each(
-    table: Table, role: str, owners: np.ndarray, noun: str, count: int | None = None
+    table: Table,
+    role: str,
+    owners: np.ndarray,
+    noun: str,
+    count: int | None = None,
+    advice: str = "Keep one of them.",
 ) -> pd.Categorical:
     """The value that the rows of each node or graph agree on. A blank agrees with anything."""
     values = categorical(table[role].astype(object) if _is_category(table[role]) else table[role])
@@ -259,7 +266,7 @@ def _one_each(
         raise InputError(
             f"Row {row + 1} of {table.name} gives a {noun} the '{table.found[role]}' "
             f"'{values[row]}', but an earlier row gave it "
-            f"'{values.categories[agreed[owners[row]]]}'. Keep one of them."
+            f"'{values.categories[agreed[owners[row]]]}'. {advice}"
         )
     return pd.Categorical.from_codes(agreed, values.categories)
 

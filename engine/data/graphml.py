@@ -141,10 +141,10 @@ def write_graphml(
     graph = Element("graph", edgedefault="directed" if directed else "undirected")
     own = pd.DataFrame([dict(attributes or {})])
     _describe(root, "graph", [graph], own)
-    members = [SubElement(graph, "node", id=_text(node)) for node in nodes["node"].tolist()]
+    members = [SubElement(graph, "node", id=xml_text(node)) for node in nodes["node"].tolist()]
     _describe(root, "node", members, nodes.drop(columns="node"))
     ends = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
-    members = [SubElement(graph, "edge", source=_text(a), target=_text(b)) for a, b in ends]
+    members = [SubElement(graph, "edge", source=xml_text(a), target=xml_text(b)) for a, b in ends]
     _describe(root, "edge", members, edges.drop(columns=["source", "target"]))
     root.append(graph)
     ElementTree.indent(root)
@@ -158,13 +158,14 @@ def _describe(root: Element, kind: str, members: list[Element], frame: pd.DataFr
     for number, (name, column) in enumerate(frame.items()):
         values = pd.Series(column.dropna().tolist())
         key, form = f"{kind}{number}", _TYPES.get(values.dtype.kind, "string")
-        declared = {"id": key, "for": kind, "attr.name": _text(name), "attr.type": form}
+        declared = {"id": key, "for": kind, "attr.name": xml_text(name), "attr.type": form}
         SubElement(root, "key", declared)
         present = (member for member, has in zip(members, column.notna(), strict=True) if has)
         for member, value in zip(present, values.tolist(), strict=True):
-            text = _text(value)
+            text = xml_text(value)
             SubElement(member, "data", key=key).text = text.lower() if form == "boolean" else text
 
 
-def _text(value: Any) -> str:
+def xml_text(value: Any) -> str:
+    """A value as text, without the control characters that XML forbids."""
     return _NOT_XML.sub("\ufffd", text_of(value))
