@@ -1,10 +1,12 @@
 """Turns a file's bytes into text."""
 
 import codecs
+import re
 
 from engine.core.errors import InputError
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "cp932")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "cp932")
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
@@ -14,7 +16,9 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
     whole = max(len(content), 1)
     found = (
         encoding
-        or chardet.detect(content, max_bytes=whole, include_encodings=ENCODINGS)["encoding"]
+        or chardet.detect(content, max_bytes=whole, include_encodings=_UNICODE + _CODE_PAGES)[
+            "encoding"
+        ]
     )
     if found is None:
         raise InputError(
@@ -33,3 +37,11 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
         ) from error
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return text, codecs.lookup(found).name
+
+
+def doubts(text: str, detected: str) -> tuple[str, ...]:
+    """A note with a word to check, since a code page is only ever a guess."""
+    if detected in _UNICODE or not (found := re.search(r"[^\x00-\x7f]+\w{0,20}", text)):
+        return ()
+    word = re.split(r"\W", text[max(found.start() - 20, 0) : found.start()])[-1] + found[0][:30]
+    return (f"The encoding seems to be {detected}. Set it if '{word}' looks wrong.",)

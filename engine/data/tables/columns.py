@@ -156,7 +156,7 @@ class _Typer:
         )
         if len(strays):
             first = f"'{cells[int(strays[0])].as_py()[:40]}' in row {self.body.rows[strays[0]]:,}"
-            more = f" and {len(strays) - 1:,} more cells are" if len(strays) > 1 else " is"
+            more = f" and {len(strays) - 1:,} more are" if len(strays) > 1 else " is"
             self.notes.append(f"{stays}, because {first}{more} not numeric.")
         elif not all_match(cells, r"^[-+]?\d+$"):
             self.notes.append(f"{stays}, because its numbers are not all written one way.")

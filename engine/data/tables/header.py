@@ -62,9 +62,11 @@ class Top:
         return not self._resembles_rows_below(at)
 
     def is_units(self, at: int) -> bool:
-        """Whether row `at`, just below the header, holds units such as "kg"."""
-        if at >= len(self.rows) - 1 or not self._is_words(at) or not self.contrast(at):
+        """Whether row `at`, just below the header, holds units such as "kg", or only dashes."""
+        if at >= len(self.rows) - 1 or not self._is_words(at):
             return False
+        if not self.contrast(at):
+            return len(self.rows[at]) > 1 and not "".join(self.rows[at]).strip("-–—")
         pairs = zip(self.rows[at], self.kinds_below(at), strict=True)
         over_text = [cell for cell, kind in pairs if kind is Kind.WORD and cell not in GAPS]
         below = {cell for row in self.rows[at + 1 :] for cell in row if cell and cell not in GAPS}
@@ -106,7 +108,9 @@ class Top:
             return is_set_off and self.contrast(at) > 0 and self.is_header(at) and at == 1
         if len(self.rows[0]) == 2 and not self.rows[0][0]:
             return False
-        return is_set_off or 2 * above <= filled or self.contrast(at) >= min(2, filled - 1)
+        # Below a header that leaves its index unnamed, one stray word must not be enough.
+        needed = 1 if self.rows[0][0] else 2
+        return is_set_off or 2 * above <= filled or self.contrast(at) >= needed
 
     def _are_number_labels(self, at: int) -> bool:
         """Whether the numbers in row `at` are years, or count the columns, unlike those below."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.core.errors import InputError, listing
 from engine.core.limits import check_limit
-from engine.data.decoding import decode
+from engine.data.decoding import decode, doubts
 from engine.data.packing import Archive, base_name, gunzipped, is_zip
 from engine.data.read_options import Reading, ReadOptions
 from engine.data.tables import delimited, parquet, workbook
@@ -48,7 +48,9 @@ def read(content: bytes, name: str, options: ReadOptions) -> tuple[pd.DataFrame,
             _refuse_foreign(content, name)
             text, encoding = decode(content, name, options.encoding)
             grid, delimiter = delimited.read(text, name, options.delimiter)
-            reading = Reading(format="text", encoding=encoding, delimiter=delimiter)
+            notes = () if options.encoding else doubts(text, encoding)
+            reading = Reading(format="text", encoding=encoding, delimiter=delimiter, notes=notes)
+            del text
         # Our own downloads start with this mark; in other files an apostrophe is the user's.
         body = find_body(grid, options.header, guarded=content.startswith(codecs.BOM_UTF8))
     reading = replace(reading, header=body.header, notes=(*reading.notes, *body.notes))
