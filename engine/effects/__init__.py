@@ -1,0 +1,1 @@
+"""Treatment effects: SCI, the stack around it, and the checks on both."""

@@ -1,0 +1,1 @@
+"""Small, fast regression learners, which the stack and the adjustment are built from."""

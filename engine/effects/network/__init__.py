@@ -1,0 +1,1 @@
+"""The SCI network: its layers, its loss terms and its training."""
