@@ -1,27 +1,19 @@
 """Serves the app on loopback and drives it in Chromium."""
 
-import os
 import re
-import shutil
-import socket
-import subprocess
-import sys
-import tempfile
-import time
-import urllib.request
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.serving import ROOT, chromium, chromium_path, free_port, serve
+
+__all__ = ["HOSTILE", "ROOT", "Tab", "chromium", "free_port", "serve"]
+
 # Names that Markdown, HTML, Plotly or a spreadsheet would each take for something else.
 HOSTILE = ["<b id=markup>x</b>", "__id__", "=1+1", "![markup](markup.png)", "a*b*c $x$ :smile:"]
 _MARKUP = "#markup, img[src*=markup], a[href*=markup]"
 _PATIENCE = 180_000  # Milliseconds. A first job may have to compile, on a busy machine.
-_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _SETTLED = """() => document.querySelector('[data-testid=stApp]')
     ?.getAttribute('data-test-script-state') === 'notRunning'
     && document.querySelector('[data-testid=stMain] h1')
@@ -29,77 +21,6 @@ _SETTLED = """() => document.querySelector('[data-testid=stApp]')
         [data-testid=stMain] [data-stale=true]`)
     && ![...document.querySelectorAll('[data-testid=stProgress]')]
         .some(bar => /%\\)|in the queue/.test(bar.innerText))"""
-
-
-@dataclass
-class Server:
-    url: str
-    process: subprocess.Popen
-    log: Path
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def serve(*arguments, command=None, port_flag="--port", cwd=None, env=None):
-    """A server with one worker, unless `arguments` say otherwise."""
-    port = free_port()
-    command = command or [sys.executable, "-m", "dashboard.cli", "--workers", "1"]
-    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
-        process = subprocess.Popen(
-            [*command, port_flag, str(port), *arguments],
-            cwd=cwd or ROOT,
-            env=os.environ | (env or {}),
-            stdout=log,
-            stderr=subprocess.STDOUT,
-        )
-        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
-        try:
-            _wait_until_up(server)
-            yield server
-        finally:
-            _stop(process)
-            if "Traceback" in (text := server.log.read_text()):
-                print(text[-6000:], file=sys.stderr)
-
-
-def _wait_until_up(server):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    deadline = time.monotonic() + _PATIENCE / 1000
-    while server.process.poll() is None and time.monotonic() < deadline:
-        try:
-            direct.open(f"{server.url}/_stcore/health", timeout=5).close()
-            return
-        except OSError:
-            time.sleep(0.2)
-    raise AssertionError(f"The server did not start:\n{server.log.read_text()}")
-
-
-def _stop(process):
-    if process.poll() is None:
-        process.terminate()
-        try:
-            process.wait(30)
-        finally:
-            process.kill()
-
-
-def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
-    return os.environ.get("WHYBOARD_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-
-
-@contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
-        yield browser
-        browser.close()
 
 
 class Tab:

@@ -135,10 +135,15 @@ class Page:
 
 
 @pytest.fixture(scope="session")
-def jobs():
+def slot():
+    return ThreadSlot()
+
+
+@pytest.fixture(scope="session")
+def jobs(slot):
     from dashboard import backend
 
-    yield backend.use([ThreadSlot()])
+    yield backend.use([slot])
     backend.stop()
 
 

@@ -1,0 +1,1 @@
+"""Thirty visitors at once on one server."""
