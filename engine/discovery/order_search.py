@@ -10,6 +10,7 @@ from engine.discovery.grouping import merge_rows, x_log_x
 
 MOST_FAMILY_CELLS = 2**20
 MOST_MERGED = 128  # A family with more parent configurations than this is scored unmerged.
+_SHORTLIST = 3
 _GAIN = 1e-6
 
 
@@ -25,15 +26,16 @@ class Problem(NamedTuple):
     required: np.ndarray  # [child] lists its required parents, likewise.
     max_parents: int
     tokens: np.ndarray  # Random bits: a family's key is the XOR of its members' tokens.
-    keys: np.ndarray  # A direct-mapped cache of family scores.
+    keys: np.ndarray  # A direct-mapped cache of scores, exact and rough, under different keys.
     scores: np.ndarray
 
 
 @compiled
-def family_score(problem: Problem, child: int, parents: np.ndarray) -> float:
+def family_score(problem: Problem, child: int, parents: np.ndarray, is_exact: bool) -> float:
     """max over k of LL − k(b − 1)/2 · ln n − ln S(q, k) − |parents| · ln p.
 
-    The q configurations of the parents are merged greedily into k hidden states.
+    The q configurations of the parents are merged greedily into k hidden states. Unless
+    `is_exact`, nothing is merged, and each configuration is charged about what merging would cost.
     """
     codes, weights, width = problem.codes, problem.weights, problem.sizes[child]
     size = width
@@ -61,6 +63,8 @@ def family_score(problem: Problem, child: int, parents: np.ndarray) -> float:
             fit += x_log_x(flat[start + value])
         fit -= x_log_x(total)
         seen += total > 0
+    if not is_exact:
+        return fit - seen * (width + 1) / 2
     price = (width - 1) * problem.prices[0]
     best = fit - seen * price
     if 1 < seen <= MOST_MERGED:
@@ -78,47 +82,65 @@ def best_parents(problem: Problem, child: int, places: np.ndarray, parents: np.n
     """
     keys, scores, tokens = problem.keys, problem.scores, problem.tokens
     candidates = problem.candidates[child]
-    key, count = tokens[len(places) + child], 0
-    while problem.required[child, count] >= 0:
-        parents[count] = problem.required[child, count]
-        key ^= tokens[parents[count]]
-        count += 1
-    slot = key & (len(keys) - 1)
+    key, fixed = tokens[len(places) + child], 0
+    is_exact = len(places) > 0  # A literal True would have numba compile the scorer twice.
+    while problem.required[child, fixed] >= 0:
+        parents[fixed] = problem.required[child, fixed]
+        key ^= tokens[parents[fixed]]
+        fixed += 1
+    count, slot = fixed, key & (len(keys) - 1)
     if keys[slot] != key:
-        keys[slot], scores[slot] = key, family_score(problem, child, parents[:count])
+        keys[slot], scores[slot] = key, family_score(problem, child, parents[:count], is_exact)
     score = scores[slot]
+    shortlist, promise = np.empty(_SHORTLIST + 1, np.int64), np.empty(_SHORTLIST + 1)
 
     while True:
-        chosen, chosen_at, best = -1, 0, score + _GAIN
-        for candidate in candidates:
+        # Merging is the slow part, so it is spent only on the most promising additions.
+        listed = 0
+        for candidate in candidates[: len(candidates) * (count < problem.max_parents)]:
             if candidate < 0:
                 break
-            at = 0
-            while at < count and parents[at] != candidate:
-                at += 1
-            if places[candidate] > places[child] or at == count >= problem.max_parents:
+            is_open = places[candidate] < places[child]
+            for at in range(count):
+                is_open &= parents[at] != candidate
+            if not is_open:
                 continue
-            trial = key ^ tokens[candidate]
+            trial = key ^ tokens[candidate] ^ tokens[-1]
             slot = trial & (len(keys) - 1)
             if keys[slot] != trial:
-                if at < count:
-                    parents[at], parents[count - 1], at = parents[count - 1], candidate, count - 1
                 parents[count] = candidate
-                members = parents[: count - 1 if at < count else count + 1]
-                keys[slot], scores[slot] = trial, family_score(problem, child, members)
+                rough = family_score(problem, child, parents[: count + 1], not is_exact)
+                keys[slot], scores[slot] = trial, rough
+            at, listed = listed, min(listed + 1, _SHORTLIST)
+            while at and promise[at - 1] < scores[slot]:
+                shortlist[at], promise[at], at = shortlist[at - 1], promise[at - 1], at - 1
+            shortlist[at], promise[at] = candidate, scores[slot]
+
+        chosen, best = -1, score + _GAIN
+        for option in range(listed + count - fixed):
+            if option < listed:
+                toggled = parents[count] = shortlist[option]
+                members = parents[: count + 1]
+            else:  # Swap a free parent to the end, and leave it out.
+                at = fixed + option - listed
+                parents[at], parents[count - 1] = parents[count - 1], parents[at]
+                toggled, members = parents[count - 1], parents[: count - 1]
+            trial = key ^ tokens[toggled]
+            slot = trial & (len(keys) - 1)
+            if keys[slot] != trial:
+                keys[slot], scores[slot] = trial, family_score(problem, child, members, is_exact)
+            if option >= listed:
+                parents[count - 1], parents[at] = parents[at], toggled
             if scores[slot] > best:
-                chosen, best = candidate, scores[slot]
+                chosen, best = toggled, scores[slot]
         if chosen < 0:
             parents[count] = -1
             return score
-        while chosen_at < count and parents[chosen_at] != chosen:
-            chosen_at += 1
-        if chosen_at < count:
-            count -= 1
-            parents[chosen_at] = parents[count]
-        else:
-            parents[count] = chosen
-            count += 1
+        at = 0
+        while at < count and parents[at] != chosen:
+            at += 1
+        parents[at] = parents[count - 1] if at < count else chosen
+        count += -1 if at < count else 1
         key, score = key ^ tokens[chosen], best
 
 

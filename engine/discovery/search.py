@@ -1,12 +1,13 @@
 """A search over orders of the variables, in which each picks its parents among earlier ones."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from engine.core.progress import Progress
+from engine.core.progress import Progress, span
 from engine.discovery import order_search
 from engine.discovery.knowledge import Knowledge
 from engine.discovery.order_search import MOST_MERGED, Problem
@@ -15,6 +16,7 @@ from engine.discovery.settings import NetworkSettings
 _MOST_CANDIDATES = 40  # Of a wider table, each column considers only its closest as parents.
 _RESAMPLE_CANDIDATES = 4
 _MOST_SWEEPS = 20
+_TURNING_ROUNDS = 4
 
 
 @functools.cache
@@ -74,7 +76,7 @@ class Search:
             candidates=_lists(self.candidates),
             required=_lists(knowledge.required),
             max_parents=settings.max_parents,
-            tokens=np.random.default_rng(0).integers(1, 2**63, 2 * self.size),
+            tokens=np.random.default_rng(0).integers(1, 2**63, 2 * self.size + 1),
             keys=np.zeros(slots, np.int64),
             scores=np.empty(slots),
         )
@@ -86,10 +88,12 @@ class Search:
         variables = np.arange(self.size)
         for child in range(self.size):
             progress(child / self.size, "Measuring each pair")
-            alone = order_search.family_score(self.problem, child, variables[:0])
+            alone = order_search.family_score(self.problem, child, variables[:0], True)
             for parent in np.flatnonzero(self.candidates[:, child]):
                 with_parent = variables[parent : parent + 1]
-                gains[parent, child] = order_search.family_score(self.problem, child, with_parent)
+                gains[parent, child] = order_search.family_score(
+                    self.problem, child, with_parent, True
+                )
             gains[:, child] -= alone
         return gains
 
@@ -121,14 +125,49 @@ class Search:
         return score, graph
 
     def best_order(self, restarts: int, rng: np.random.Generator, progress: Progress) -> np.ndarray:
-        """The best of `restarts` climbs from random orders."""
+        """The best of `restarts` climbs from random orders, improved by turning edges round."""
         found = []
         for restart in range(restarts):
             order = self.knowledge.random_order(rng)
             message = f"Searching, start {restart + 1} of {restarts}"
-            self.climb(order, rng, functools.partial(progress, restart / restarts, message))
+            self.climb(order, rng, functools.partial(progress, restart / restarts / 2, message))
             found.append((round(self.graph(order)[0], 5), order))
-        return max(found, key=lambda scored: scored[0])[1]
+        order = max(found, key=lambda scored: scored[0])[1]
+        for turn in range(_TURNING_ROUNDS):
+            report = span(progress, 1 - 0.5 ** (turn + 1), 1 - 0.5 ** (turn + 2))
+            order, has_gained = self._turn_edges(order, rng, report)
+            if not has_gained:
+                break
+        return order
+
+    def _turn_edges(
+        self, order: np.ndarray, rng: np.random.Generator, progress: Progress
+    ) -> tuple[np.ndarray, bool]:
+        """Reverse each edge in turn, let its surroundings settle, and keep what gains.
+
+        This gets out of the traps that no move of one variable can, as a chain that runs backward.
+        """
+        score, graph = self.graph(order)
+        edges, has_gained = rng.permutation(np.argwhere(graph)), False
+        rules = self.knowledge.before, self.candidates, self._parents
+        for done, (cause, effect) in enumerate(edges):
+            progress(done / len(edges), "Trying edges the other way round")
+            if not graph[cause, effect]:
+                continue
+            trial = _tucked(order, graph | self.knowledge.before, cause, effect)
+            if np.tril(self.knowledge.before[np.ix_(trial, trial)]).any():
+                continue
+            joined = graph | graph.T
+            waiting = rng.permutation(np.flatnonzero(joined[cause] | joined[effect])).tolist()
+            waiting.sort(key=lambda variable: variable in (cause, effect))
+            for variable in itertools.islice(waiting, _MOST_SWEEPS * self.size):
+                if order_search.move_variable(self.problem, trial, variable, *rules):
+                    waiting.extend(np.flatnonzero(joined[variable]).tolist())
+            trial_score, trial_graph = self.graph(trial)
+            if trial_score > score - 1e-6:
+                has_gained |= trial_score > score + 1e-6
+                order, score, graph = trial, trial_score, trial_graph
+        return order, has_gained
 
     def strengths(
         self, order: np.ndarray, affinity: np.ndarray, rng: np.random.Generator, progress: Progress
@@ -159,3 +198,15 @@ def _closest(affinity: np.ndarray, count: int) -> np.ndarray:
     """Whether either of two variables is among the other's `count` best single parents."""
     ranks = np.argsort(np.argsort(-affinity, axis=0, kind="stable"), axis=0)
     return (ranks < count) | (ranks < count).T
+
+
+def _tucked(order: np.ndarray, graph: np.ndarray, cause: int, effect: int) -> np.ndarray:
+    """`order` with `effect`, and the ancestors that it has on the way, put just before `cause`."""
+    start, end = np.argsort(order)[[cause, effect]]
+    moves = np.zeros(len(order), bool)
+    moves[effect] = True
+    between = order[start + 1 : end + 1]
+    for variable in between[::-1]:
+        moves[variable] |= (graph[variable] & moves).any()
+    parts = order[:start], between[moves[between]], [cause], between[~moves[between]]
+    return np.concatenate([*parts, order[end + 1 :]])

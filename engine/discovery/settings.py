@@ -1,5 +1,7 @@
 """What discovery can be told: about a pair, about a network, and on the page, which does both."""
 
+import contextlib
+import json
 import math
 import numbers
 from collections.abc import Iterable
@@ -34,6 +36,9 @@ class ColumnSettings(MethodSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.bins, str):  # As a command line gives it.
+            with contextlib.suppress(ValueError):
+                object.__setattr__(self, "bins", json.loads(self.bins))
         if isinstance(self.bins, dict):
             bins = {column: _checked_bins(wanted) for column, wanted in self.bins.items()}
             object.__setattr__(self, "bins", bins)
@@ -74,7 +79,7 @@ class NetworkSettings(ColumnSettings):
         4, "Most causes a column", "In a network, the most direct causes of one.", low=1, high=8
     )
     restarts: int = setting(
-        10, "Restarts", "How many random orders a network's search starts from.", low=1, high=1000
+        8, "Restarts", "How many random orders a network's search starts from.", low=1, high=1000
     )
     resamples: int = setting(
         30,

@@ -71,3 +71,17 @@ def draw_world(
     states, effect_given = mechanism(a, b)
     joint = distributions(1, a).T * effect_given
     return World(structure, joint if structure == "x_causes_y" else joint.T, states)
+
+
+def teaching_world(name: str) -> World:
+    """The lesson's worlds. "A" is a direct cause, and "B" a hidden common cause.
+
+    In "C" the common cause can be read off x exactly, so its table is that of a direct cause.
+    """
+    y_given = np.array([[10, 6, 2, 1, 3, 2], [2, 5, 9, 6, 1, 1], [2, 1, 3, 4, 6, 8]]) / 24
+    if name == "B":
+        x_given = np.array([[9, 1, 5, 2, 6, 1], [1, 8, 5, 7, 1, 2], [2, 3, 1, 6, 4, 8]]) / 24
+        return World("confounded", x_given.T @ y_given / 3)
+    states = np.array([0, 1, 0, 2, 1, 2] if name == "A" else [2, 0, 0, 1, 2, 1])
+    joint = y_given[states] * np.array([5, 4, 3, 4, 5, 3])[:, None] / 24
+    return World("x_causes_y", joint, states) if name == "A" else World("confounded", joint)
