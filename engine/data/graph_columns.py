@@ -41,6 +41,7 @@ class Table:
     name: str
     frame: pd.DataFrame
     found: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # From reading its file.
 
     def __getitem__(self, role: str) -> pd.Series:
         return self.frame[self.found[role]]
@@ -143,6 +144,8 @@ def _graph_column(table: Table, roles: GraphRoles) -> Any:
 def _lists_nodes(table: Table, several_graphs: bool, roles: GraphRoles) -> bool:
     if table.named(_NODE) is not None or re.search("node|vert|atom", table.name.lower()):
         return True
+    if re.match("'graphs?[.]", table.name.lower()):
+        return False
     graph = _graph_column(table, roles)
     if graph is None:
         return not several_graphs

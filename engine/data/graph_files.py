@@ -1,9 +1,12 @@
 """Graph sets from users' files, whichever of the formats they are in."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
+
+import pandas as pd
 
 from engine.core.errors import InputError, listing
 from engine.core.limits import check_limit
@@ -24,13 +27,15 @@ from engine.data.graph_tables import build, class_table, task_of
 from engine.data.graph_tu import is_tu, read_tu
 from engine.data.graphml import graphml_tables, is_graphml
 from engine.data.graphs import GraphSet
+from engine.data.packing import Archive, is_zip
 
 _QUICK_BYTES, _QUICK_MOLECULES = 30 * 2**20, 10_000
+_HEADER_ALONE = re.compile(rb"(?:\xef\xbb\xbf)?([A-Za-z\"][A-Za-z\"_ ,;|\t]{1,200})[\r\n]*")
 _PAPERWORK = ("readme", "licen", "citation")
 _NOT_DATA = (".md", ".pdf", ".png", ".jpg", ".py", ".ipynb", ".html", ".docx", ".json")
 
 
-def read_graphs(source: Source | Sequence[Source], **roles: Any) -> GraphSet:
+def read_graphs(files: Source | Sequence[Source], /, **roles: Any) -> GraphSet:
     """Read a graph set from one file or several, loose or zipped.
 
     The formats are a table of SMILES; tables of edges, nodes and graphs; the TU text files;
@@ -38,7 +43,7 @@ def read_graphs(source: Source | Sequence[Source], **roles: Any) -> GraphSet:
 
     >>> read_graphs(["edges.csv", "graphs.csv"], class_column="toxic")  # doctest: +SKIP
     """
-    return survey_graphs(source, **roles).read()
+    return survey_graphs(files, **roles).read()
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,10 @@ class Survey:
     slow: bool = False  # Whether `read` takes more than a few seconds.
 
 
-def survey_graphs(source: Source | Sequence[Source], **roles: Any) -> Survey:
+def survey_graphs(given: Source | Sequence[Source], /, **roles: Any) -> Survey:
     """Recognise the format, and guess the column roles that `roles` leaves open."""
     chosen = GraphRoles.of(roles)
-    sources = source if isinstance(source, list | tuple) else [source]
+    sources = given if isinstance(given, list | tuple) else [given]
     files = _unpacked([DataFile.of(one) for one in sources])
     survey = _recognised(files, chosen)
     large = sum(len(file.content) for file in files) > _QUICK_BYTES
@@ -72,9 +77,9 @@ def _recognised(files: list[DataFile], chosen: GraphRoles) -> Survey:
     if len(data) == 1 and is_adjacency_list(data[0]):
         return Survey("adjacency lists", partial(read_adjacency_list, data[0], chosen))
     drawn = [file for file in data if is_graphml(file)]
-    tables = [Table(f"'{file.name}'", file.table) for file in data if not is_graphml(file)]
+    tables = [_table(file, len(data) > 1) for file in data if not is_graphml(file)]
     if drawn:
-        return _of_tables("GraphML", _with_classes(graphml_tables(drawn), tables), chosen)
+        return _of_tables("GraphML", _with_classes(drawn, tables), chosen)
     linked = any(edge_ends(table, chosen) for table in tables)
     if chosen.smiles or not linked:
         for table in tables:
@@ -91,8 +96,8 @@ def _unpacked(files: list[DataFile]) -> list[DataFile]:
     unpacked: list[DataFile] = []
     size = 0
     for file in files:
-        by_content = file.content[:4] == b"PK\x03\x04" and not file.is_table
-        members = file.members() if by_content or file.name.lower().endswith(".zip") else [file]
+        packed = is_zip(file.content) and not Archive(file.content, file.name).is_workbook
+        members = file.members() if packed or file.name.lower().endswith(".zip") else [file]
         size += sum(len(member.content) for member in members)
         check_limit("unpacked_bytes", size, "The graph set")
         unpacked += members
@@ -104,12 +109,24 @@ def _is_data(file: DataFile) -> bool:
     return not name.startswith((".", *_PAPERWORK)) and not name.endswith(_NOT_DATA)
 
 
-def _with_classes(drawn: GraphTables, tables: list[Table]) -> GraphTables:
-    """GraphML files may come with one table of their classes."""
+def _table(file: DataFile, may_be_empty: bool) -> Table:
+    name = f"'{file.name}'"
+    # A set with no edge has an edge table with a header alone, which the reader would refuse.
+    if may_be_empty and (header := _HEADER_ALONE.fullmatch(file.content)):
+        names = re.split(r"[,;|\t]", header[1].decode().replace('"', ""))
+        return Table(name, pd.DataFrame(columns=list(dict.fromkeys(map(str.strip, names)))))
+    return Table(name, file.table, notes=[f"{name}: {note}" for note in file.reading.notes])
+
+
+def _with_classes(files: list[DataFile], tables: list[Table]) -> GraphTables:
+    """GraphML files may come with one table of their classes, which may call them by file name."""
     if len(tables) > 1:
         names = ", ".join(table.name for table in tables)
         raise InputError(f"GraphML goes with at most one table, of classes, but there are {names}.")
-    return GraphTables(drawn.edges, drawn.nodes, tables[0] if tables else drawn.graphs)
+    if not tables:
+        return graphml_tables(files)
+    called = set(map(str, tables[0].frame.to_numpy().ravel()))
+    return replace(graphml_tables(files, called), graphs=tables[0])
 
 
 def _may_be_edges(table: Table, roles: GraphRoles) -> bool:

@@ -93,7 +93,7 @@ def read_smiles(table: Table, roles: GraphRoles) -> GraphSet:
         graph_ids=ids[kept],
         node_ids=np.arange(len(atoms)) - np.repeat(np.cumsum(counts) - counts, counts),
         smiles=np.array([texts[row].strip() for row in kept], object),
-        notes=_bad_rows(texts, kept, table.name),
+        notes=[*_bad_rows(texts, kept, table.name), *table.notes],
     )
 
 

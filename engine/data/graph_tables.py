@@ -78,7 +78,7 @@ def build(tables: GraphTables, roles: GraphRoles) -> GraphSet:
                 f"{listing(table.frame.columns) or 'no columns'}."
             )
     numbered = _Numbering(tables)
-    notes = numbered.notes
+    notes = [*(note for table in tables.given for note in table.notes), *numbered.notes]
     order, counts, pairs = group_nodes(numbered.node_graph, len(numbered.graph_ids), numbered.pairs)
     rows = numbered.node_rows[order]
 

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 from xml.etree import ElementTree
@@ -35,8 +35,11 @@ def is_graphml(file: DataFile) -> bool:
     return named or b"<graphml" in file.content[:1000]
 
 
-def graphml_tables(files: list[DataFile]) -> GraphTables:
-    """The graphs of all `files`. Each is known by its `id`, or else by its file's name."""
+def graphml_tables(files: list[DataFile], called: Container[str] = ()) -> GraphTables:
+    """The graphs of all `files`. Each is known by its `id`, or else by its file's name.
+
+    Of those names, one that is among `called` comes first.
+    """
     documents = [_Document(file) for file in files]
     found = [(document, graph) for document in documents for graph in document.graphs]
     # Many programs call every graph "G".
@@ -44,9 +47,10 @@ def graphml_tables(files: list[DataFile]) -> GraphTables:
     taken: Counter[str] = Counter()
     rows: dict[str, list[Row]] = {"edge": [], "node": [], "graph": []}
     for document, graph in found:
-        name = graph.get("id")
-        if not name or own_ids[name] > 1 or name == "G":
-            name = PurePath(document.name).stem
+        own = graph.get("id", "")
+        names = [own] if own_ids[own] == 1 and own not in ("", "G") else []
+        names += [PurePath(document.name.removesuffix(".gz")).stem, document.name]
+        name = next((name for name in names if name in called), names[0])
         taken[name] += 1
         name = name if taken[name] == 1 else f"{name} ({taken[name]})"
         rows["graph"].append(document.row(graph, "graph", {"graph": name}))
