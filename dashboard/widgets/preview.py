@@ -114,8 +114,7 @@ def _first_rows(table: pd.DataFrame) -> None:
         row_height=28,
         placeholder="",
         column_config={
-            position + 1: st.column_config.Column(help=f"Read as {_type_of(column)}")
-            for position, (_, column) in enumerate(shown.items())
+            name: st.column_config.Column(help=f"Read as {_type_of(shown[name])}") for name in shown
         },
     )
 

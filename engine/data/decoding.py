@@ -35,8 +35,9 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
             f"Line {line:,} of '{name}' is not {found} text. Set the right encoding, or save "
             "the file as CSV (UTF-8)."
         ) from error
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return text, codecs.lookup(found).name
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff"), codecs.lookup(found).name
 
 
 def doubts(text: str, detected: str) -> tuple[str, ...]:

@@ -30,7 +30,8 @@ def read(text: str, name: str, delimiter: str | None) -> tuple[Grid, str | None]
         text = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", text))
     elif found and found != mark:
         text = text.replace(found, mark)
-    text = text.replace("\0", "").rstrip("\n") + "\n"
+    if "\0" in text or text.endswith("\n\n") or not text.endswith("\n"):
+        text = text.replace("\0", "").rstrip("\n") + "\n"
 
     width = delimiters.usual_width(delimiters.first_rows(text, mark))
     data = text.encode(errors="replace")
@@ -44,8 +45,8 @@ def _is_well_quoted(data: bytes, mark: str) -> bool:
     ends = f"\\x{ord(mark):02x}\\n"
     padding = "" if mark == " " else " *"
     cell = f'(?:"(?:[^"]|"")*"|{padding}(?:[^" {ends}][^{ends}]*)?)'
-    whole = pa.array([data], pa.large_binary())
-    return pc.match_substring_regex(whole, f"\\A(?:{cell}[{ends}])*\\z")[0].as_py()
+    to_last_quote = pa.array([data[: data.index(b"\n", data.rindex(b'"')) + 1]], pa.large_binary())
+    return pc.match_substring_regex(to_last_quote, f"\\A(?:{cell}[{ends}])*\\z")[0].as_py()
 
 
 def _requoted(text: str, mark: str, subject: str) -> str:
@@ -79,8 +80,9 @@ def _count_rows(data: bytes) -> int:
     for start in range(0, len(data), _BLOCK_BYTES):
         block = np.frombuffer(data, np.uint8)[start : start + _BLOCK_BYTES]
         quoted = np.logical_xor.accumulate(block == ord('"')) ^ inside
-        rows, inside = rows + np.count_nonzero((block == ord("\n")) & ~quoted), quoted[-1]
-    return int(rows)
+        rows += int(np.count_nonzero((block == ord("\n")) & ~quoted))
+        inside = bool(quoted[-1])
+    return rows
 
 
 def _split(data: bytes, mark: str, width: int, subject: str) -> Grid:

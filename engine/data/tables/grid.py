@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from engine.core.limits import check_limit
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 _GAP_WORDS = ("NA", "N/A", "N.A.", "NaN", "NaT", "<NA>", "NULL", "None", "missing", "\\N")
 _EXCEL_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
@@ -87,14 +88,21 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def tidied(cells: Cells) -> Cells:
     """Cells without padding, and with one spelling for text that looks the same."""
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+    # A look at the bytes spares most columns any copy.
+    texts = [np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in cells.chunks]
+    if any(text.max(initial=0) > 127 for text in texts):
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\u00a0", " ")
+    elif all(text.min(initial=127) > ord(" ") for text in texts):
+        return cells
     return pc.utf8_trim_whitespace(cells)
 
 
 def without(cells: Cells, unwanted: Iterable[str]) -> Cells:
     """Cells with null in place of the `unwanted` texts."""
-    found = pc.is_in(cells, pa.array(list(unwanted), cells.type))
+    texts = pa.array(list(unwanted), cells.type)
+    if (pc.min(pc.binary_length(cells)).as_py() or 0) > pc.max(pc.binary_length(texts)).as_py():
+        return cells
+    found = pc.is_in(cells, texts)
     return pc.if_else(found, None, cells) if pc.any(found).as_py() else cells
 
 

@@ -46,13 +46,15 @@ def read(cells: Cells) -> dict[str | None, np.ndarray]:
     if not len(some) or not all_match(some, rf"\p{{Nd}}|^[-+]?{_INFINITE}$"):
         return {}
     readings = _plain(cells, some) or (_dressed(some) and _dressed(cells))
-    if not readings or any_match(cells, _PADDED):
+    if not readings:
+        return {}
+    values = next(iter(readings.values()))
+    if any_match(cells.filter(values == np.floor(values)), _PADDED):
         return {}
     if None in readings and all_match(cells, _WHOLE):
-        whole = readings[None]
-        if np.nanmax(np.abs(whole)) >= _LONG_ID:
+        if np.nanmax(np.abs(values)) >= _LONG_ID:
             return {}
-        return {None: whole if cells.null_count else whole.astype(np.int64)}
+        return {None: values if cells.null_count else values.astype(np.int64)}
     return readings
 
 
@@ -75,8 +77,8 @@ def _plain(cells: Cells, some: Cells) -> dict[str | None, np.ndarray]:
         if all_match(some, _PLAIN["."]):
             mark = "." if any_match(some, r"\.") or any_match(cells, r"\.") else None
             return {mark: _floats(cells)}
-        if all_match(some, _PLAIN[","]) and not pc.any(pc.match_substring(cells, ".")).as_py():
-            return {",": _floats(pc.replace_substring(cells, ",", "."))}
+        if all_match(some, _PLAIN[","]):
+            return {",": _floats(_with_points(cells))}
     except pa.ArrowInvalid:
         pass
     return {}
@@ -126,6 +128,16 @@ def _respelled(cells: Cells) -> Cells:
     """Full-width digits, narrow spaces and typographic signs as their ASCII counterparts."""
     cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
     return pc.replace_substring(cells, "’", "'")
+
+
+def _with_points(cells: Cells) -> Cells:
+    """Commas as points, and points as commas, which no number has. Quicker than replacing."""
+    swap, chunks = bytes.maketrans(b",.", b".,"), []
+    for chunk in cells.chunks:
+        nulls, offsets, text = chunk.buffers()
+        buffers = [nulls, offsets, pa.py_buffer(text.to_pybytes().translate(swap))]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
+    return pa.chunked_array(chunks)
 
 
 def _floats(cells: Cells) -> np.ndarray:
