@@ -1,0 +1,1 @@
+"""Accuracy, debiasing and speed of KGCR, beside its peers."""
