@@ -60,11 +60,11 @@ def find_patterns(
     return Patterns(ranked, node_pushes, int(chosen), int(rival))
 
 
-def reach(graph: GraphSet, centres: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the nodes and edges that make up a pattern: all within `rounds` of its centres."""
+def reach(graph: GraphSet, centres: np.ndarray, rounds: int) -> np.ndarray:
+    """A mask of the edges that make up a pattern: all within `rounds` steps of its centres."""
     nodes, edges = np.zeros(graph.n_nodes, bool), np.zeros(graph.n_edges, bool)
     nodes[centres] = True
     for _ in range(rounds):
         edges = nodes[graph.edges].any(axis=1)
         nodes[graph.edges[edges]] = True
-    return nodes, edges
+    return edges

@@ -70,6 +70,17 @@ def loop_world(count: int, seed: int = 0) -> GraphSet:
     )
 
 
+def look_alikes() -> GraphSet:
+    """Three different graphs of ten nodes. WL tells only the last from the others."""
+    two_fives = [*_ring(5), *((a + 5, b + 5) for a, b in _ring(5)), (0, 5)]
+    shapes = ([*_ring(10), (0, 5)], two_fives, [*_ring(10), (0, 4)])
+    return GraphSet.from_arrays(
+        [10] * 3,
+        np.vstack([np.array(pairs) + 10 * place for place, pairs in enumerate(shapes)]),
+        graph_ids=["two hexagons", "two pentagons", "pentagon and heptagon"],
+    )
+
+
 def molecule_table(count: int, seed: int = 0) -> pd.DataFrame:
     """Made-up molecules of about 25 atoms, most of them with a nitro group.
 

@@ -1,0 +1,1 @@
+"""Accuracy, speed and scale of KerGIN, beside WL-SVM, GraKeL and stock PyG."""

@@ -1,0 +1,105 @@
+"""Ten-fold accuracy on the TU sets, every model on the same folds.
+
+    python -m benchmarks.classification.accuracy [--sets ...] [--models ...] [--minutes N]
+
+Each fold's result is cached, so a run that stops carries on where it was.
+"""
+
+import argparse
+import functools
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.classification import peers
+from benchmarks.common import cached, data_folder, print_table
+from engine.classification.kergin import KerGIN
+from engine.data.graph_files import read_graphs
+from engine.data.graphs import GraphSet
+from engine.data.splits import stratified_folds
+
+SMALL = ("MUTAG", "PTC_MR")  # These get three splits.
+SIX = (*SMALL, "PROTEINS", "NCI1", "IMDB-BINARY", "IMDB-MULTI")
+SETS = (*SIX, "COLLAB")
+FOLDS = 10
+Guesses = dict[str, np.ndarray]
+
+
+def recommended(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Guesses:
+    """The branches are trained apart, so one fit is also each of them alone."""
+    votes = KerGIN(seed=seed).fit(graphs[train]).votes(graphs[test])
+    rows = {"KerGIN": votes.fused, "Its kernel": votes.structure, "Its network": votes.features}
+    return {name: np.argmax(one, axis=1) for name, one in rows.items() if one is not None}
+
+
+def published(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Guesses:
+    model = KerGIN(variant="published", seed=seed).fit(graphs[train])
+    return {"Published": model.votes(graphs[test]).fused.argmax(axis=1)}
+
+
+MODELS: dict[str, tuple[Callable[..., Guesses], tuple[str, ...]]] = {
+    "KerGIN": (recommended, SETS),
+    "WL-SVM": (lambda *fold: {"WL-SVM": peers.wl_svm(*fold)}, SETS),
+    "GIN": (lambda *fold: {"GIN": peers.stock_gin(*fold)}, SIX),
+    "Published": (published, SMALL),
+}
+
+
+@functools.lru_cache(maxsize=1)
+def read(name: str) -> GraphSet:
+    """One of the TU sets."""
+    suffix = ".adjlist.zip" if name == "COLLAB" else ".zip"
+    return read_graphs(data_folder() / "graphs" / f"{name}{suffix}")
+
+
+def run_fold(name: str, model: str, split: int, fold: int) -> dict[str, Any]:
+    graphs = read(name)
+    codes = graphs.all_classes.codes
+    folds = stratified_folds(codes, FOLDS, split)
+    train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+    started = time.process_time()
+    guesses = MODELS[model][0](graphs, train, test, split)
+    right = {row: int((guess == codes[test]).sum()) for row, guess in guesses.items()}
+    return {"right": right, "graphs": len(test), "cpu": time.process_time() - started}
+
+
+def folds_of(sets: list[str], models: list[str]) -> Iterator[tuple[str, str, int, int]]:
+    for name in sets:
+        for model in (model for model in models if name in MODELS[model][1]):
+            for split, fold in np.ndindex(3 if name in SMALL else 1, FOLDS):
+                yield name, model, split, fold
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--minutes", type=float, default=np.inf, help="stop after this long")
+    asked = parser.parse_args()
+    deadline, rows = time.monotonic() + 60 * asked.minutes, []
+    for job in folds_of(asked.sets, asked.models):
+        if time.monotonic() > deadline:
+            raise SystemExit(f"Stopped before {job}. Run it again to carry on.")
+        key = "classification/" + "_".join(map(str, job))
+        found = cached(key, functools.partial(run_fold, *job))
+        rows += [(job[0], *row, found["graphs"], found["cpu"]) for row in found["right"].items()]
+
+    table = pd.DataFrame(rows, columns=["set", "model", "right", "graphs", "cpu"])
+    table["accuracy"] = 100 * table["right"] / table["graphs"]
+    for title, values, summary in (
+        ("Accuracy, %", "accuracy", "mean"),
+        ("Its standard deviation between folds", "accuracy", "std"),
+        ("CPU seconds a fold", "cpu", "mean"),
+    ):
+        wide = table.pivot_table(values, "model", "set", summary, sort=False)
+        if summary == "mean" and set(SIX) <= set(wide):
+            wide["Mean of six"] = wide[list(SIX)].mean(axis=1, skipna=False)
+        print(title)
+        print_table(wide.round(2))
+
+
+if __name__ == "__main__":
+    main()

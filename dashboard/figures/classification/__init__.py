@@ -1,0 +1,1 @@
+"""The charts and drawings of the classification page."""

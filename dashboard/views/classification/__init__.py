@@ -1,0 +1,1 @@
+"""The classification page: its answer, tabs and lesson."""
