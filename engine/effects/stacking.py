@@ -12,7 +12,7 @@ from engine.effects.learners.task import Task
 from engine.effects.members import Member, difference
 from engine.effects.sample import FOLDS
 
-_CAUTION = 0.1
+_CAUTION = 0.25
 
 
 @dataclass(frozen=True)
