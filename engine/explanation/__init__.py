@@ -1,0 +1,1 @@
+"""Gem: which edges made a graph model decide as it did."""
