@@ -16,7 +16,7 @@ _MARKUP = "#markup, img[src*=markup], a[href*=markup]"
 _PATIENCE = 180_000  # Milliseconds. A first job may have to compile, on a busy machine.
 _SETTLED = """() => document.querySelector('[data-testid=stApp]')
     ?.getAttribute('data-test-script-state') === 'notRunning'
-    && document.querySelector('[data-testid=stMain] h1')
+    && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
     && !document.querySelector(`[data-testid=stSkeleton], [data-testid=stSpinner],
         [data-testid=stMain] [data-stale=true]`)
     && ![...document.querySelectorAll('[data-testid=stProgress]')]
