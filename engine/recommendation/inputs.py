@@ -84,12 +84,17 @@ def read_for(trained: Log, files: Sequence[DataFile], roles: Roles) -> Log:
     files = tables_in(files)
     if not files:
         return trained
-    if len(files) == 1 and (file := files[0]).table.shape[1] == 1:
+    if lists_users(files):
+        [file] = files
         if file.table.iloc[:, 0].isna().all():
             raise InputError(f"'{file.name}' lists no user. Put one ID on each row.")
         return trained.about(file.table.iloc[:, 0].dropna().drop_duplicates())
     roles = roles_for(trained, files, roles)
     return trained.extended(file_named(files, roles.log).table, _columns(roles), f"'{roles.log}'")
+
+
+def lists_users(tables: Sequence[DataFile]) -> bool:
+    return len(tables) == 1 and tables[0].table.shape[1] == 1
 
 
 def roles_for(trained: Log, files: Sequence[DataFile], roles: Roles) -> Roles:

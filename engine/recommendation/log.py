@@ -84,7 +84,7 @@ class Log:
         liked, seen = (choose @ self.liked).sorted_indices(), choose @ self.seen
         return Log(pd.Index(given.tolist()), self.catalogue, liked, seen, self.columns)
 
-    def newcomer(self, items: np.ndarray) -> "Log":
+    def newcomer(self, items: Any) -> "Log":
         """One user with no ID, who liked the items at these positions."""
         liked = ones_at(np.zeros(len(items)), items, (1, len(self.catalogue)))
         return Log(pd.Index([None]), self.catalogue, liked, liked, self.columns)

@@ -12,7 +12,7 @@ from engine.recommendation.matrices import Matrix, entries, row_counts
 from engine.recommendation.scoring import Scorer
 
 COUNTERFACTUAL, PENALTY = "Counterfactual", "Popularity penalty"
-DEBIAS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
+DEBIAS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
 PENALTIES = (0.0, 0.1, 0.2, 0.3, 0.45, 0.6, 0.9)
 MEASURES = ["ndcg", "recall", "coverage", "long_tail_share", "long_tail_recall", "overlap"]
 COLUMNS = ["method", "strength", *MEASURES]
@@ -58,3 +58,18 @@ def tradeoff(
         )
         rows.append((*step, *measures))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def at_strength(measured: pd.DataFrame, debias: float) -> pd.Series:
+    """The counterfactual's `MEASURES` at the measured strength nearest to `debias`."""
+    rows = measured[measured["method"] == COUNTERFACTUAL]
+    return rows[MEASURES].iloc[int((rows["strength"] - debias).abs().argmin())]
+
+
+def penalty_at(measured: pd.DataFrame, value: float, measure: str = "coverage") -> float | None:
+    """The NDCG of the popularity penalty that raises `measure` to `value`, if any does."""
+    rows = measured[measured["method"] == PENALTY]
+    rising = rows[rows[measure] >= rows[measure].cummax()]
+    if not rising[measure].min() <= value <= rising[measure].max():
+        return None
+    return float(np.interp(value, rising[measure], rising["ndcg"]))
