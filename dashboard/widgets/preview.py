@@ -100,7 +100,7 @@ def _summary(file: DataFile, table: pd.DataFrame | None, reading: Reading | None
         parts.append("decimal comma")
     if reading.date_order is not None:
         parts.append(f"{reading.date_order} dates")
-    if reading.encoding not in (None, "utf-8", "utf-8-sig"):
+    if reading.encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
         parts.append(plain(reading.encoding))
     return " · ".join(parts)
 

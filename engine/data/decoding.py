@@ -5,7 +5,7 @@ import re
 
 from engine.core.errors import InputError
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = ("cp1252", "cp1251", "gb18030", "cp932")
 
 

@@ -56,13 +56,14 @@ def test_a_result_names_its_data_and_settings_and_survives_a_page_switch(app):
 
 def test_a_link_shows_a_run_to_a_stranger_whose_own_list_stays_empty(app, jobs):
     owner = app(METHOD, demo=first_example(METHOD).name)
-    stranger = app(METHOD, run=run_id(owner))
+    link = run_id(owner)
+    stranger = app(METHOD, run=link)
     assert stranger.visitor != owner.visitor and stranger.at.tabs
     assert "no runs yet" in stranger.open("runs").text
     assert "Finished" in owner.open("runs").text
     owner.click("Delete this run")
     assert "no runs yet" in owner.text
-    assert "no such run" in Page(METHOD, jobs, run=run_id(owner)).text
+    assert "no such run" in Page(METHOD, jobs, run=link).text
 
 
 def test_cancel_keeps_the_run_and_retry_finishes_it(app, jobs, slot, monkeypatch):
