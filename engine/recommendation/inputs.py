@@ -33,9 +33,10 @@ def tables_in(files: Sequence[DataFile]) -> list[DataFile]:
         members = [given] if given.is_table else given.members()
         for file in members:
             is_notice = file.name.lower().startswith(("readme", "license", "licence"))
-            if file.is_table and not (is_notice and len(members) + len(files) > 2):
-                if tables.setdefault(file.name, file) != file:
-                    raise InputError(f"Two files are called '{file.name}'. Rename one.")
+            if not file.is_table or (is_notice and len(members) + len(files) > 2):
+                continue
+            if tables.setdefault(file.name, file) != file:
+                raise InputError(f"Two files are called '{file.name}'. Rename one.")
     return list(tables.values())
 
 

@@ -173,7 +173,8 @@ def _check_columns(table: pd.DataFrame, columns: Columns, source: str) -> None:
     for name in used:
         if name not in table.columns:
             raise InputError(
-                f"There is no column '{name}' in {source}. Choose from {listing(table.columns, 12)}."
+                f"There is no column '{name}' in {source}. "
+                f"Choose from {listing(table.columns, 12)}."
             )
         if used.count(name) > 1 or list(table.columns).count(name) > 1:
             raise InputError(f"The column '{name}' is used twice. Give each role its own column.")

@@ -50,7 +50,7 @@ def scaled(matrix: Matrix, rows: Any = None, columns: Any = None) -> Matrix:
 def power(values: np.ndarray, exponent: float) -> np.ndarray:
     """values ** exponent, with 0 for 0: a node with no neighbours passes nothing on."""
     result = np.zeros(values.shape, np.float32)
-    return np.power(values, exponent, out=result, where=values > 0)
+    return np.power(values, float(exponent), out=result, where=values > 0)
 
 
 def normalised(matrix: Matrix) -> Matrix:
