@@ -152,7 +152,7 @@ class PublishedNetwork(LightGCN):
             row_counts(self.links).astype(np.float32),
             np.stack([own, self.own[: self.user_count].detach().cpu().numpy()]),
         )
-        return Scorer.of(embeddings, self.log.liked, self.settings.gate)
+        return Scorer.of(embeddings, self.log.liked, self.settings.gate, np.zeros(len(items), "f"))
 
     def score(self) -> Score:
         return self.scorer().factual

@@ -25,6 +25,7 @@ from engine.recommendation.training import Network
 
 COLLABORATIVE_TEMPERATURE, PREFERENCE_TEMPERATURE = 0.4, 0.2
 LEARNING_RATE = 0.03
+EXPOSURE = 0.4  # The weight of an item's log popularity in g.
 AVERAGING = 0.05  # The model is a running average of the steps, each with this weight.
 ID_DROPOUT = 0.3  # So that attributes learn to stand alone, as they must for a cold item.
 NEGATIVES = 768
@@ -37,6 +38,9 @@ class HistoryNetwork(Network):
 
     i = unit(ID embedding + K̃·attribute embeddings), and u is the unit sum of the same over the
     history. ā is the history's mean of K̃·attribute embeddings.
+
+    The paper's g is u·i. Here it also holds the item's log popularity, so that the embeddings need
+    not learn it, and more of it lands in the short cut, where debiasing can reach it.
     """
 
     check_every, patience = 3, 3
@@ -64,6 +68,8 @@ class HistoryNetwork(Network):
         users = len(self.learners)
         self.batches = max(min(users // 32, 4), min(-(-users // 512), 64), -(-users // 2048))
         self.fewest_epochs = FEWEST_STEPS // self.batches
+        counts = np.log1p(log.popularity)
+        self.exposure = EXPOSURE * (counts - np.average(counts, weights=log.popularity)).astype("f")
         # Items that nobody liked are never negatives: they may be new rather than unwanted.
         weights = power(log.popularity, 0.75)
         self.chance = np.minimum(weights * NEGATIVES / weights.sum(), 1)
@@ -97,7 +103,9 @@ class HistoryNetwork(Network):
             [v.index_select(0, at) for v in vs] for vs, at in ((user, owner), (item, target))
         )
         gate = self._gate((users[2] * items[1]).sum(1))
-        positive = (users[0] * items[0]).sum(1) + (users[1] * items[1]).sum(1) * gate
+        exposure = self.tensor(self.exposure[touched])
+        preference = (users[1] * items[1]).sum(1) + exposure[target]
+        positive = (users[0] * items[0]).sum(1) + preference * gate
 
         # Dividing by the chance of being sampled makes the softmax's denominator unbiased.
         offset = np.tile(-np.log(self.chance[sampled], dtype=np.float32), (liked.shape[0], 1))
@@ -106,7 +114,8 @@ class HistoryNetwork(Network):
         candidate, described = (vectors[: len(sampled)].T for vectors in item)
         gates = self._gate(user[2] @ described)
         negatives = torch.addmm(self.tensor(offset), user[0], candidate)
-        negatives = negatives.addcmul(user[1] @ described, gates).logsumexp(1)
+        preferences = torch.addmm(exposure[: len(sampled)], user[1], described)
+        negatives = negatives.addcmul(preferences, gates).logsumexp(1)
 
         losses = softplus(negatives.index_select(0, owner) - positive)
         if self.settings.margin_loss and len(sampled):
@@ -145,7 +154,8 @@ class HistoryNetwork(Network):
         items = [candidate / COLLABORATIVE_TEMPERATURE, unit(item) / PREFERENCE_TEMPERATURE]
         history = [remembered, item, described * PREFERENCE_TEMPERATURE]  # So that h = ā·unit(i).
         embeddings = Embeddings(np.stack(items), np.stack(history), np.ones(len(warm), "f"), None)
-        return Scorer.of(embeddings, self.log.liked, self.settings.gate)
+        exposure = self._with_cold(self.exposure[:, None] * warm, warm)[:, 0]
+        return Scorer.of(embeddings, self.log.liked, self.settings.gate, exposure)
 
     def _with_cold(self, vectors: np.ndarray, warm: np.ndarray) -> np.ndarray:
         """Give each item that nobody liked the mean vector of the items it resembles."""

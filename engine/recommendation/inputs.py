@@ -9,7 +9,7 @@ from engine.core.errors import InputError, listing
 from engine.data.files import DataFile
 from engine.data.ids import id_text
 from engine.recommendation.catalogue import TRIPLE, no_overlap
-from engine.recommendation.item_tables import triples_of
+from engine.recommendation.item_tables import triples_of, with_years
 from engine.recommendation.log import Columns, Log, read_log
 from engine.recommendation.roles import (
     Roles,
@@ -54,7 +54,7 @@ def read(files: Sequence[DataFile], roles: Roles) -> Log:
 
     facts, names, listed, notes = [], None, [], []
     for file in item_tables(files, roles) if len(logged) else []:
-        items = file.table
+        items = with_years(file.table)
         key = key_of(items, roles, logged)
         chosen = [name for name in roles.facts or () if name in items]
         if not logged.isin(id_text(items[key]).unique()).any():

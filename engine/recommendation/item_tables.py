@@ -25,6 +25,18 @@ def triples_of(table: pd.DataFrame, key: str, columns: Iterable[str]) -> pd.Data
     return pd.concat(parts, ignore_index=True)
 
 
+def with_years(table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with the columns `year` and `decade`, if its titles end as "Heat (1995)" does."""
+    if any("year" in str(name).lower() for name in table.columns) or "decade" in table:
+        return table
+    for _, column in table.items():
+        if column.dtype == "str":
+            years = column.str.extract(r"\(([12]\d{3})\)\s*$", expand=False)
+            if years.count() > len(table) / 2:
+                return table.assign(year=years, decade=years.str[:3] + "0s")
+    return table
+
+
 def _values(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "M":
         column = column.dt.year

@@ -13,7 +13,7 @@ from engine.core.stored import require, stored
 from engine.recommendation import metrics
 from engine.recommendation.catalogue import TRIPLE
 from engine.recommendation.holdout import chunks
-from engine.recommendation.item_tables import triples_of
+from engine.recommendation.item_tables import triples_of, with_years
 from engine.recommendation.log import Columns, Log, read_log, require_something_to_learn
 from engine.recommendation.matrices import row_counts
 from engine.recommendation.result import Lists
@@ -183,7 +183,8 @@ def _triples(knowledge: pd.DataFrame | None, item: Any) -> pd.DataFrame | None:
         if set(TRIPLE) <= set(knowledge.columns):
             return None if knowledge.empty else knowledge
         if item in knowledge.columns:
-            return triples_of(knowledge, item, knowledge.columns.drop(item))
+            table = with_years(knowledge)
+            return triples_of(table, item, table.columns.drop(item))
     raise InputError(
         f"The facts have the columns {listing(knowledge.columns)}. They need 'head', 'relation' "
         f"and 'tail', or else '{item}' and a column for each kind of fact, each name once."

@@ -11,6 +11,7 @@ from engine.core.errors import InputError, listing
 from engine.core.settings import Settings, setting
 from engine.data.files import DataFile
 from engine.data.ids import id_text
+from engine.recommendation.item_tables import with_years
 
 # Usual column names, likeliest first, without case, punctuation or a final "id".
 USUAL = {
@@ -109,7 +110,7 @@ def describing_columns(files: Sequence[DataFile], roles: Roles) -> dict[str, pd.
     """The item tables' columns that could hold a name or a fact."""
     columns, logged = {}, logged_items(files, roles)
     for file in item_tables(files, roles):
-        table = file.table
+        table = with_years(file.table)
         taken = {key_of(table, roles, logged)}
         if roles.user in table:  # Such as tags, which are about an item but by a user.
             taken |= {roles.user, roles.rating, usual(table.columns, "time")}  # type: ignore[arg-type]

@@ -2,8 +2,9 @@
 
     score = collaborative + (g − t·s)·σ(h)
 
-g = u·i is the user's preference for the item, s is g averaged over all users, and the gate
-σ(h), with h = ā·i, says how well the item fits the user's attributes. t is `debias`.
+g = u·i + e is the user's preference for the item, where e grows with the item's popularity (in the
+published variant it is 0). s is g averaged over all users, and the gate σ(h), with h = ā·i, says
+how well the item fits the user's attributes. t is `debias`.
 """
 
 from dataclasses import dataclass
@@ -90,22 +91,24 @@ class Scorer:
     average_preference: np.ndarray  # g(u*, i)
     average_gate: np.ndarray  # σ(h(i, a*))
     gated: bool
+    exposure: np.ndarray  # e
     linear: Linear | None = None
     linear_weight: float = 0.0
 
     @classmethod
-    def of(cls, embeddings: Embeddings, liked: Matrix, gated: bool) -> "Scorer":
+    def of(cls, embeddings: Embeddings, liked: Matrix, gated: bool, exposure: np.ndarray) -> "Scorer":
         """g and h are linear in the user, so their averages are those of the average user."""
         users = np.flatnonzero(row_counts(liked))
         _, preference, attributes = embeddings.of_users(liked[users], users)
         items = embeddings.items[1]
         gate = sigmoid(items @ attributes.mean(axis=0)) if gated else np.ones(len(items), "f")
-        return cls(embeddings, items @ preference.mean(axis=0), gate, gated)
+        return cls(embeddings, items @ preference.mean(axis=0) + exposure, gate, gated, exposure)
 
     def validate(self, users: int, items: int, dimension: int) -> None:
         self.embeddings.validate(users, items, dimension)
         require_numbers(self.average_preference, (items,), "average preferences")
         require_numbers(self.average_gate, (items,), "average gates")
+        require_numbers(self.exposure, (items,), "exposures")
         require(np.isfinite(self.linear_weight), "a weight that is no number")
         if self.linear is not None:
             self.linear.validate(items)
@@ -117,7 +120,9 @@ class Scorer:
         if self.linear is not None:
             collaborative += standardised(self.linear.scores(history), self.linear_weight)
         gate = sigmoid(attributes @ items[1].T) if self.gated else np.ones_like(collaborative)
-        return Parts(collaborative, preference @ items[1].T, gate, self.average_preference)
+        preference = preference @ items[1].T
+        preference += self.exposure
+        return Parts(collaborative, preference, gate, self.average_preference)
 
     def factual(self, history: Matrix, users: np.ndarray) -> np.ndarray:
         return self.parts(history, users).scores(0)
