@@ -1,6 +1,6 @@
 """Items known only from their facts: a random tenth loses all its training rows.
 
-python -m benchmarks.recommendation.cold [--seeds N] [SET...]
+python -m benchmarks.recommendation.cold [--seeds N] [--genres-only] [SET...]
 
 The cold items are ranked among themselves, and judged on their test rows.
 """
@@ -63,12 +63,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=sets.MAIN)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--genres-only", action="store_true", help="Ignore the films' years.")
     chosen = parser.parse_args()
     for name in chosen.sets:
-        log = sets.load(name)
+        log = sets.load(name, ["genres"]) if chosen.genres_only else sets.load(name)
+        key = f"recommendation-{name}-cold{'-genres' * chosen.genres_only}"
         recalls = pd.DataFrame(
-            cached(f"recommendation-{name}-cold-{seed}", partial(run, log, seed))
-            for seed in range(chosen.seeds)
+            cached(f"{key}-{seed}", partial(run, log, seed)) for seed in range(chosen.seeds)
         ).mean()
         print(name)
         print_table(pd.DataFrame({f"Recall@{K}": recalls, "× random": recalls / recalls["random"]}))

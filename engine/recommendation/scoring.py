@@ -96,7 +96,9 @@ class Scorer:
     linear_weight: float = 0.0
 
     @classmethod
-    def of(cls, embeddings: Embeddings, liked: Matrix, gated: bool, exposure: np.ndarray) -> "Scorer":
+    def of(
+        cls, embeddings: Embeddings, liked: Matrix, gated: bool, exposure: np.ndarray
+    ) -> "Scorer":
         """g and h are linear in the user, so their averages are those of the average user."""
         users = np.flatnonzero(row_counts(liked))
         _, preference, attributes = embeddings.of_users(liked[users], users)
