@@ -41,21 +41,22 @@ def analyse(
     answers = model.potential_outcomes(study.table, span(progress, 0.88, 0.94))
     answers["used_in_fit"] = np.isin(np.arange(len(answers)), arms.rows)
 
-    sign, held_out = (1 if settings.higher_is_better else -1), stack.held_out_effect(sample.folds)
+    sign, held_out = settings.sign, stack.held_out_effect(sample.folds)
+    scores = aipw_scores(adjustment, on_treated=findings.overlap.poor)
     rows = UsedRows(
         positions=arms.rows,
         treated=arms.treated,
         propensity=adjustment.propensity,
         effect=answers["effect"].to_numpy()[arms.rows],
         held_out_effect=sample.scale * held_out,
-        rank=benefit_rank(sign * held_out, sample.folds, settings.seed),
-        scores=aipw_scores(adjustment, on_treated=findings.overlap.poor),
+        rank=benefit_rank(sign * held_out, scores.weight, sample.folds, settings.seed),
+        scores=scores,
     )
     compared, weights = stack.held_out | {"stack": held_out}, stack.weights
     if published:
         compared = {"sci_published": held_out, "constant": stack.held_out["constant"]}
         weights = {"sci_published": 1.0}
-    truth, rng = follow_ups.truth_of(study, arms.rows), np.random.default_rng([settings.seed, 6])
+    truth, rng = study.truth(arms.rows), np.random.default_rng([settings.seed, 6])
     return model, Result(
         findings=findings,
         effects=_beside(study.table, answers),

@@ -33,21 +33,40 @@ def distinct(column: pd.Series) -> dict[str, Any]:
     return {text: values[text] for text in sorted(values) if text}
 
 
+def _loose(text: str) -> object:
+    return YES_NO.get(text.strip().lower(), text.strip().lower())
+
+
 def _matching(wanted: Any, texts: Iterable[str]) -> list[str]:
     """The texts that spell `wanted`: exactly, or else in another case or as another yes or no."""
     exact, texts = text_of(wanted), list(texts)
-
-    def loose(text: str) -> object:
-        return YES_NO.get(text.strip().lower(), text.strip().lower())
-
-    if exact in texts and loose(exact) not in (0, 1):
+    if exact in texts and _loose(exact) not in (0, 1):
         return [exact]
-    return sorted((t for t in texts if loose(t) == loose(exact)), key=lambda t: t != exact)
+    return sorted((t for t in texts if _loose(t) == _loose(exact)), key=lambda t: t != exact)
+
+
+def arm_names(column: pd.Series) -> list[str]:
+    """The values as text, with one spelling of yes and one of no."""
+    texts = distinct(column)
+    repeats = {text for value in (0, 1) for text in _matching(value, texts)[1:]}
+    return [text for text in texts if text not in repeats]
 
 
 def yes_value(column: pd.Series) -> str | None:
     """The column's 1, true or yes, if it has one."""
     return next(iter(_matching(1, distinct(column))), None)
+
+
+def event_choices(column: pd.Series) -> list[str]:
+    """The labels of an outcome that is neither numbers nor yes and no. One must be counted."""
+    if kind_of(column) != "category":
+        return []
+    texts = pd.Series(list(distinct(column)), dtype="str")
+    return [] if _has_numbers(texts) or texts.map(_loose).isin((0, 1)).all() else list(texts)
+
+
+def _has_numbers(texts: pd.Series) -> bool:
+    return bool(pd.to_numeric(texts, errors="coerce").notna().any())
 
 
 def _spellings(column: pd.Series, texts: Iterable[str], wanted: Any, role: str) -> list[str]:
@@ -93,10 +112,9 @@ def _outcome(column: pd.Series, event: Any) -> tuple[np.ndarray, Any]:
         if kind == "number":
             return numbers(column), None
         texts = pd.Series(list(distinct(column)), dtype="str")
-        numeric = pd.to_numeric(texts, errors="coerce").notna()
-        if numeric.any() or not len(texts):
+        if _has_numbers(texts) or not len(texts):
             return numbers(column), None
-        if not texts.str.strip().str.lower().isin(YES_NO).all():
+        if event_choices(column):
             raise InputError(
                 f"The outcome '{column.name}' holds text: {listing(texts)}. Choose a numeric "
                 "column, or give the value to count as 'event'."

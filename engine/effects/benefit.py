@@ -16,17 +16,19 @@ _MOST_GROUPS = 10
 _FIFTHS = ("top fifth", "second fifth", "middle fifth", "fourth fifth", "bottom fifth")
 
 
-def benefit_rank(benefit: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
-    """From 0, the most benefit, to 1, with ties in random order.
+def benefit_rank(
+    benefit: np.ndarray, weight: np.ndarray, folds: np.ndarray, seed: int
+) -> np.ndarray:
+    """The share of `weight` that is ahead of each row, with ties in random order.
 
     Ranks are taken within folds: a fold with high outcomes has models trained on the lower rest,
     so comparing across folds would show a pattern in pure noise.
     """
     order = np.lexsort((np.random.default_rng([seed, 5]).random(len(folds)), -benefit, folds))
-    sizes = np.bincount(folds)
     rank = np.empty(len(folds))
-    rank[order] = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
-    return rank
+    for rows in np.split(order, np.bincount(folds).cumsum()[:-1]):
+        rank[rows] = (weight[rows].cumsum() - weight[rows] / 2) / weight[rows].sum()
+    return rank.clip(0, 1 - 1e-9)
 
 
 def _by_group(rows: UsedRows, groups: Iterable[tuple[str, np.ndarray]]) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Slow extras on a finished fit, and the lesson's estimates."""
 
 import dataclasses
+import itertools
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -10,19 +12,15 @@ from engine.core.outcome import Outcome
 from engine.core.progress import Progress, span
 from engine.effects.adjustment import adjust
 from engine.effects.averages import aipw_scores, raw_difference
-from engine.effects.cells import numbers
 from engine.effects.checks import compare_effects
 from engine.effects.estimator import blended_effect
-from engine.effects.inputs import Study
 from engine.effects.members import difference
 from engine.effects.result import Result
 from engine.effects.sample import Sample, at_most
 from engine.effects.stacked import StackedEffects
 from engine.effects.worlds import LESSON_STRENGTHS, Recorded, recovery
 
-
-def truth_of(study: Study, rows: np.ndarray) -> np.ndarray | None:
-    return None if study.roles.truth is None else numbers(study.table[study.roles.truth])[rows]
+_REFERENCE = "Finding how wide this would be if nothing varied"
 
 
 def _sample(outcome: Outcome) -> Sample:
@@ -63,8 +61,9 @@ def reference(outcome: Outcome, progress: Progress) -> np.ndarray:
     if np.ptp(values) == 0:
         return np.zeros(len(real))
     sample = Sample.of(real.features, treated, values, model.settings.seed)
-    stack = model.learn(sample, span(progress, 0, 0.97)).stack
-    shown = sample.features[at_most(np.arange(len(sample)), 20_000, rng)]
+    stack = model.learn(sample, lambda done, _: progress(0.97 * done, _REFERENCE)).stack
+    described = np.flatnonzero(outcome.result.rows.scores.weight)
+    shown = sample.features[at_most(described, 20_000, rng)]
     effect = blended_effect(stack.members, stack.weights, shown, sample.binary)
     return effect * sample.scale * real.scale
 
@@ -99,20 +98,19 @@ def compare(outcome: Outcome, progress: Progress) -> pd.DataFrame:
         "stack": stack.held_out_effect(sample.folds),
         "sci_published": difference(published.held_out(sample.features, sample.folds)),
     }
-    truth = truth_of(outcome.data, outcome.result.rows.positions)
+    truth = outcome.data.truth(outcome.result.rows.positions)
     return compare_effects(effects, stack.weights, stack.task, sample, truth)
 
 
-def lesson(progress: Progress, recorded: Recorded = "exactly") -> pd.DataFrame:
-    """The raw and the adjusted estimate at each strength of confounding."""
-    records = []
-    for done, strength in enumerate(LESSON_STRENGTHS):
-        progress(done / len(LESSON_STRENGTHS), "Adjusting")
+def lesson(progress: Progress) -> pd.DataFrame:
+    """The raw and the adjusted estimate at each setting of the lesson's knobs."""
+    records, knobs = [], list(itertools.product(LESSON_STRENGTHS, get_args(Recorded)))
+    for done, (strength, recorded) in enumerate(knobs):
+        progress(done / len(knobs), "Adjusting")
         world = recovery(strength, recorded)
         features = np.ascontiguousarray(world[["notes", "age"]], np.float32)
         sample = Sample.of(features, world["drug"].to_numpy(bool), world["health"].to_numpy(), 0)
         found = aipw_scores(adjust(sample, randomised=False, seed=0)).average()
-        records.append(
-            {"confounding": strength, "raw": raw_difference(sample).estimate, **vars(found)}
-        )
+        raw = raw_difference(sample).estimate
+        records.append({"confounding": strength, "recorded": recorded, "raw": raw, **vars(found)})
     return pd.DataFrame(records)

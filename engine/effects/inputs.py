@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from engine.core.errors import InputError, listing
@@ -19,6 +20,7 @@ Value = str | int | float | bool | None
 
 _TREATMENT = re.compile(r"t|w|.*treat.*|arm|group|variant|segment|expos.*|interven.*|condition")
 _OUTCOME = re.compile(r"y|y_.*|.*outcome.*|target|result|response|conver.*")
+_CONTROL = re.compile(r"0|false|none|non?\b.*|not\b.*|.*(control|placebo|untreated|holdout).*|ctrl")
 
 
 @stored("effects.Roles")
@@ -51,6 +53,10 @@ class Study:
             self.table, roles.treatment, roles.outcome, roles.treated, roles.control, roles.event
         )
 
+    def truth(self, rows: np.ndarray) -> np.ndarray | None:
+        """The true effects at these positions, where a column has them."""
+        return None if self.roles.truth is None else numbers(self.table[self.roles.truth])[rows]
+
 
 def only_table(files: Sequence[DataFile]) -> pd.DataFrame:
     if len(files) != 1:
@@ -68,6 +74,11 @@ def guess_treatment(table: pd.DataFrame, outcome: str | None = None) -> str | No
     late = [n for n, k in counts.items() if k == 1 and 2 <= table[n].nunique() <= 12]
     named += [name for name in late if _TREATMENT.fullmatch(name.lower())]
     return next(iter(named + two + late), None)
+
+
+def guess_control(values: Sequence[str]) -> str:
+    """The arm with a telling name, or else the first."""
+    return next((value for value in values if _CONTROL.fullmatch(value.lower())), values[0])
 
 
 def guess_outcome(table: pd.DataFrame, *taken: str | None) -> str | None:

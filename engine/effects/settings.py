@@ -53,5 +53,10 @@ class EffectSettings(NeuralSettings):
         high=1,
     )
 
+    @property
+    def sign(self) -> int:
+        """What an effect is multiplied by to give a benefit."""
+        return 1 if self.higher_is_better else -1
+
 
 SETTINGS = EffectSettings
