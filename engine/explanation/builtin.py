@@ -122,7 +122,7 @@ def train_target(
     rng: np.random.Generator,
     progress: Progress,
 ) -> BuiltInModel:
-    """Train on the cases whose class `codes` are not negative, keeping the best validation epoch."""
+    """Train on cases whose class `codes` are not negative. The best validation epoch wins."""
     on_nodes = graphs.task == "node"
     train, valid = stratified_holdout(codes, 0.125, rng)
     if len(valid) < _FEWEST_TO_VALIDATE:
@@ -168,7 +168,9 @@ def train_target(
                 error = functional.cross_entropy(answer, labels[valid])
             if error.item() < best:
                 best, weights = error.item(), weights_of(network)
-    return BuiltInModel(inputs, graphs.task, settings.hops, n_classes, weights or weights_of(network))
+    return BuiltInModel(
+        inputs, graphs.task, settings.hops, n_classes, weights or weights_of(network)
+    )
 
 
 def _usual_epochs(graphs: GraphSet, steps: int) -> int:

@@ -78,6 +78,17 @@ class Gem(Estimator[GemSettings]):
             self._fit_explainer(graphs, rng.permutation(train), target, device, rng, stage)
         return self
 
+    def retaught(self, graphs: GraphSet, progress: Progress | None = None, **changes: Any) -> Self:
+        """Another explainer of the same target, taught on all of `graphs` with other settings."""
+        self._check(graphs)
+        twin = type(self)(**self.settings.values() | changes)
+        settings = twin.settings
+        with twin._fitting(progress) as report, repeatable(settings.seed, settings.threads):
+            vars(twin).update(self._fitted(), target=self.target, held_out_=self.held_out_[:0])
+            rng = np.random.default_rng(settings.seed)
+            twin._fit_explainer(graphs, rng.permutation(len(graphs)), self.target, CPU, rng, report)
+        return twin
+
     def attach(self, model: Any) -> None:
         """Give a loaded Gem the callable that it explains."""
         self.target = OutsideTarget(model, self.classes_, self.labels_)
@@ -211,7 +222,11 @@ class Gem(Estimator[GemSettings]):
         known = given.remove_unused_categories()
         self.classes_ = known.categories.to_numpy()
         if not 2 <= len(self.classes_) <= MOST_CLASSES:
-            found = f"{len(self.classes_):,}: {listing(self.classes_)}" if len(self.classes_) else "none"
+            found = (
+                f"{len(self.classes_):,}: {listing(self.classes_)}"
+                if len(self.classes_)
+                else "none"
+            )
             raise InputError(
                 f"To train a model, the {graphs.task}s need from 2 to {MOST_CLASSES:,} classes, "
                 f"but they have {found}. Choose the class column, or give a model to explain."
@@ -219,7 +234,9 @@ class Gem(Estimator[GemSettings]):
         codes = known.codes.astype(np.int64)
         train, self.held_out_ = stratified_holdout(codes, self.settings.holdout, rng)
         codes[self.held_out_] = -1
-        self.target_ = train_target(graphs, self.inputs_, codes, self.settings, device, rng, progress)
+        self.target_ = train_target(
+            graphs, self.inputs_, codes, self.settings, device, rng, progress
+        )
         return train
 
     def _fit_explainer(
@@ -242,7 +259,9 @@ class Gem(Estimator[GemSettings]):
                 true = positions(self.classes_, graphs.classes.iloc[train])
                 wanted[true >= 0] = np.eye(len(self.classes_))[true[true >= 0]]
             scenes = self.scenes(graphs, train)
-            course = Course(target, scenes, wanted, budget, self.connected, self.settings, device, rng)
+            course = Course(
+                target, scenes, wanted, budget, self.connected, self.settings, device, rng
+            )
             if isinstance(network, GraphAutoencoder):
                 self.taught_on_ = teach_autoencoder(network, course, progress)
             else:

@@ -6,7 +6,7 @@ from engine.explanation.scenes import Scenes
 
 
 def places(weights: np.ndarray, owner: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Each item's place among those of its owner, from 0 for the heaviest. Ties keep their order."""
+    """Each item's place among those of its owner, from 0 for the heaviest. Ties stay in order."""
     order = np.lexsort((-weights, owner))
     place = np.empty(len(order), np.int64)
     place[order] = np.arange(len(order)) - starts[owner[order]]

@@ -39,7 +39,7 @@ class GemSettings(NeuralSettings):
     neighbourhood: int = setting(
         40,
         "Edges around a node",
-        "A node's explanation is chosen among this many of its nearest edges, or K if that is more.",
+        "A node's explanation is chosen among this many of its nearest edges, or K if more.",
         low=1,
         high=100_000,
     )
@@ -75,7 +75,7 @@ class GemSettings(NeuralSettings):
     edge_dropout: float = setting(
         0.15,
         "Built-in model's edge dropout",
-        "The average share of edges hidden in training, which teaches the model to judge subgraphs.",
+        "The mean share of edges hidden in training, which teaches the model to judge subgraphs.",
         low=0.0,
         high=0.5,
     )

@@ -191,9 +191,13 @@ def _one_batch(graphs: GraphSet) -> Any:
 
 def _forward(module: Any, data: Any) -> Any:
     parameters = inspect.signature(module.forward).parameters
-    named = [name for name, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    if named and "edge_index" not in named and all(
-        parameters[name].default is not inspect.Parameter.empty for name in named[1:]
+    named = [
+        name for name, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    ]
+    if (
+        named
+        and "edge_index" not in named
+        and all(parameters[name].default is not inspect.Parameter.empty for name in named[1:])
     ):
         return module(data)
     wanted = [name for name in ("batch", "edge_attr") if name in named[2:] and name in data]

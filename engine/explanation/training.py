@@ -105,7 +105,9 @@ def teach_scorer(network: EdgeScorer, course: Course, progress: Progress) -> int
     return len(scenes)
 
 
-def _practise(course: Course, scenes: Scenes, classes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _practise(
+    course: Course, scenes: Scenes, classes: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
     """For each edge, the covariance between its being selected and the prediction's being kept.
 
     Shapley values rate edges one by one, but an explanation is judged as a set. So try a few
@@ -121,7 +123,9 @@ def _practise(course: Course, scenes: Scenes, classes: np.ndarray, scores: np.nd
     chosen = select(copies, noisy, sizes.astype(np.int64)[which], course.connected)
     kept = course.ask(copies.with_edges(chosen))[np.arange(len(which)), classes[which]]
     reward = (1 + np.tanh(SHARP * log_odds(kept) / 2)).reshape(TRIES, -1) / 2
-    advantage = ((reward - reward.mean(axis=0)) * (0.3 / (reward.std(axis=0) + NORM) if NORM else 1)).ravel()
+    advantage = (
+        (reward - reward.mean(axis=0)) * (0.3 / (reward.std(axis=0) + NORM) if NORM else 1)
+    ).ravel()
     return np.bincount(origin, chosen * advantage[copies.edge_scene]) / (TRIES - 1)
 
 

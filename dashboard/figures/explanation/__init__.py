@@ -1,0 +1,1 @@
+"""The explanation page's pictures and charts."""
