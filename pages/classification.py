@@ -10,8 +10,8 @@ run = method_page(
     "classification",
     roles=partial(graph_roles.choose, task="graph"),
     lesson=lesson.show,
-    upload_help="A table of SMILES and classes; tables of edges, nodes and graphs; a TU zip; "
-    "or GraphML. Graphs with a blank class are predicted.",
+    upload_help="A table with the columns `smiles` and `class`; tables of edges, nodes and graphs; "
+    "a TU zip; or GraphML. Graphs with a blank class are predicted.",
 )
 answer.show(run)
 result_tabs(

@@ -1,6 +1,6 @@
 """Ten-fold accuracy on the TU sets, every model on the same folds.
 
-    python -m benchmarks.classification.accuracy [--sets ...] [--models ...] [--minutes N]
+    python -m benchmarks.classification.accuracy [--help]
 
 Each fold's result is cached, so a run that stops carries on where it was.
 """
@@ -43,7 +43,7 @@ def published(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) 
 MODELS: dict[str, tuple[Callable[..., Guesses], tuple[str, ...]]] = {
     "KerGIN": (recommended, SETS),
     "WL-SVM": (lambda *fold: {"WL-SVM": peers.wl_svm(*fold)}, SETS),
-    "GIN": (lambda *fold: {"GIN": peers.stock_gin(*fold)}, SIX),
+    "GIN": (lambda *fold: {"GIN": peers.plain_gin(*fold)}, SIX),
     "Published": (published, SMALL),
 }
 
@@ -66,10 +66,10 @@ def run_fold(name: str, model: str, split: int, fold: int) -> dict[str, Any]:
     return {"right": right, "graphs": len(test), "cpu": time.process_time() - started}
 
 
-def folds_of(sets: list[str], models: list[str]) -> Iterator[tuple[str, str, int, int]]:
+def folds_of(sets: list[str], models: list[str], most: int) -> Iterator[tuple[str, str, int, int]]:
     for name in sets:
         for model in (model for model in models if name in MODELS[model][1]):
-            for split, fold in np.ndindex(3 if name in SMALL else 1, FOLDS):
+            for split, fold in list(np.ndindex(3 if name in SMALL else 1, FOLDS))[:most]:
                 yield name, model, split, fold
 
 
@@ -77,10 +77,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--folds", type=int, default=3 * FOLDS, help="only a set's first folds")
     parser.add_argument("--minutes", type=float, default=np.inf, help="stop after this long")
     asked = parser.parse_args()
     deadline, rows = time.monotonic() + 60 * asked.minutes, []
-    for job in folds_of(asked.sets, asked.models):
+    for job in folds_of(asked.sets, asked.models, asked.folds):
         if time.monotonic() > deadline:
             raise SystemExit(f"Stopped before {job}. Run it again to carry on.")
         key = "classification/" + "_".join(map(str, job))

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from sklearn.svm import SVC
 from torch import Tensor, nn
-from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GINConv, global_add_pool
 
+from engine.classification.features import DEALS, GraphNetwork, cutter
 from engine.classification.gram import gram
 from engine.classification.histograms import colour_histograms
+from engine.classification.training import CPU, Shape, deal, train_epoch
 from engine.data.graphs import GraphSet
 from engine.data.splits import stratified_folds
 from engine.nn.colours import wl_colours
@@ -110,18 +111,23 @@ def stock_epoch(network: StockGIN, loader: Iterable[Any], optimiser: torch.optim
         optimiser.step()
 
 
-def stock_gin(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
-    """Class codes for `test`, from the last of a fixed number of epochs."""
+def plain_gin(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
+    """Class codes for `test`, from one GIN on all of `train`, after a fixed number of epochs.
+
+    It is `StockGIN` on our faster layers, whose outputs and gradients the tests hold to PyG's.
+    """
     torch.manual_seed(seed)
-    data = pyg_data(graphs)
-    size = 32 if len(train) < 500 else 128
-    loader = DataLoader([data[i] for i in train], size, shuffle=True, drop_last=True)
-    network = StockGIN(data[0].num_features, len(graphs.all_classes.categories))
-    optimiser = torch.optim.AdamW(network.parameters(), 5e-3)
+    rng, codes = np.random.default_rng(seed), graphs.all_classes.codes.astype(np.int64)
+    rows = GraphInputs.fit(graphs[train]).nodes(graphs)
+    shape = Shape("gin", rows.shape[1], WIDTH, LAYERS, int(codes.max()) + 1)
+    network, cut = GraphNetwork(shape), cutter(shape, graphs, rows)
+    optimiser = torch.optim.AdamW(network.parameters(), 5e-3, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, EPOCHS)
-    for _ in range(EPOCHS):
-        stock_epoch(network, loader, optimiser)
+    size = 32 if len(train) < 500 else 128
+    deals = [deal(cut, codes, rng.permutation(train), size, CPU) for _ in range(DEALS)]
+    for epoch in range(EPOCHS):
+        batches = deals[epoch % DEALS]
+        train_epoch(network, optimiser, [batches[i] for i in rng.permutation(len(batches))])
         schedule.step()
     with torch.no_grad():
-        scores = network.eval()(next(iter(DataLoader([data[i] for i in test], len(test)))))
-    return scores.argmax(dim=1).numpy()
+        return network.eval()(cut(test, CPU)).argmax(dim=1).numpy()

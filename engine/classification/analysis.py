@@ -100,7 +100,7 @@ def seeds(outcome: Outcome, progress: Progress, count: int = 3) -> Stability:
 def lesson(progress: Progress, knob: float = 0.5, world: str = "tails") -> Result:
     """Train on half of a generated world, and test on the other half."""
     graphs = ring_world(480, knob, seed=1) if world == "tails" else loop_world(480, seed=1)
-    return analyse(graphs, KerGINSettings(holdout=0.5, networks=3, epochs=25), progress)[1]
+    return analyse(graphs, KerGINSettings(holdout=0.5, epochs=25), progress)[1]
 
 
 def warm_up() -> None:

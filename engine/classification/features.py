@@ -98,7 +98,7 @@ class FeatureBranch:
         shape = Shape(settings.network, rows.shape[1], settings.width, settings.layers, classes)
         cut, plan = cutter(shape, graphs, rows), plan_for(len(graphs), settings)
         device = device_for(settings.device, graphs, plan)
-        count = min(settings.networks or (5 if len(graphs) <= 10_000 else 3), len(graphs))
+        count = min(settings.networks, len(graphs))
         folds = stratified_folds(codes, count, settings.seed)
         members, curves, logits = [], [], np.empty((len(graphs), classes))
         for fold, rng in enumerate(np.random.default_rng(settings.seed).spawn(count)):

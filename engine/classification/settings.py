@@ -65,11 +65,11 @@ class KerGINSettings(NeuralSettings):
     )
     layers: int = setting(3, "Layers", "How many steps away the network sees.", low=1, high=10)
     width: int = setting(32, "Layer width", "Units in each of its layers.", low=2, high=512)
-    networks: int | None = setting(
-        None,
+    networks: int = setting(
+        3,
         "Networks",
         "The recommended variant averages this many, each blind to one part of the training "
-        "graphs. If empty: 5, or 3 above 10,000 graphs.",
+        "graphs.",
         low=2,
         high=20,
     )

@@ -122,6 +122,11 @@ class StructureBranch:
         return np.vstack([level.T @ duals for level, duals in zip(levels, scaled, strict=True)])
 
     @cached_property
+    def mean_slots(self) -> np.ndarray:
+        """The mean of `slots` over the training graphs."""
+        return self.holders.T @ self._training_scales / self.holders.shape[0]
+
+    @cached_property
     def _known(self) -> pd.Index:
         return pd.Index(self.patterns)
 

@@ -1,5 +1,6 @@
 """Attention follows the branch that can see the class."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import special
@@ -11,7 +12,7 @@ from engine.classification.fusion import Gate
 from engine.classification.votes import Votes
 from engine.classification.worlds import ring_world
 from engine.core.progress import silent
-from tests.classification.sets import labelled_paths
+from tests.classification.sets import from_networks, labelled_paths
 
 
 @pytest.fixture(scope="module")
@@ -80,13 +81,24 @@ def test_the_share_weighs_the_size_of_each_push_whichever_way_it_points():
 def test_patterns_add_up_to_the_kernels_vote_and_point_at_the_planted_atom():
     graphs = labelled_paths(62)
     model, new = KerGIN(branches="structure", depth=2).fit(graphs[:60]), graphs[[61]]
-    patterns, chances = model.patterns(new, 0), model.predict_proba(new).iloc[0]
-    constant = np.diff(model.model_.base + model.model_.structure.calibration.offsets)[0]
-    log_odds = np.log(chances["with N"] / chances["007"])
-    assert patterns.table["push"].sum() + constant == pytest.approx(log_odds, abs=1e-4)
+    patterns, chances = model.patterns(new, 0), model.predict_proba(graphs)
+    log_odds = np.log(chances["with N"] / chances["007"]).to_numpy()
+    total = patterns.table["push"].sum() + patterns.absent_push
+    assert total == pytest.approx(log_odds[61] - log_odds[:60].mean(), abs=1e-4)
     assert patterns.node_pushes.sum() == pytest.approx(patterns.table["push"].sum())
     top = patterns.table.iloc[0]
-    assert (top["round"], list(top["centres"]), top["holders"], top["agreeing"]) == (0, [2], 30, 1)
+    assert (top["round"], list(top["centres"]), top["holders"]) == (0, [2], 30)
+    assert (top["in_chosen"], top["in_rival"]) == pytest.approx((1, 0))
     nearest = model.nearest(graphs, 7, k=3)
     assert list(nearest.iloc[0]) == ["007", "with N", pytest.approx(1)]
     assert nearest["similarity"].is_monotonic_decreasing
+
+
+def test_a_pattern_that_all_graphs_hold_alike_pushes_nothing():
+    labels = [label for last in "NOOOO" * 4 for label in f"CC{last}"]
+    paths = [nx.path_graph(3)] * 20
+    graphs = from_networks(paths, node_labels=labels, classes=list("abbbb" * 4))
+    table = KerGIN(branches="structure", depth=1).fit(graphs).patterns(graphs, 0).table
+    everywhere = table["holders"] == 20
+    assert everywhere.sum() == 2  # A carbon, and a carbon next to one carbon.
+    assert table["push"][everywhere].abs().max() < 1e-6 < table["push"][~everywhere].min()

@@ -18,6 +18,7 @@ from engine.data.graphs import GraphSet
 from engine.data.ids import positions, text_of
 
 MOST_LISTED = 500
+SURER = "Fusion also rescales the votes, so it can be surer than either branch."
 FILTERS = ("New to the model", "Mistakes", "Branches disagree", "All graphs")
 
 
@@ -60,7 +61,7 @@ def details(outcome: Outcome, index: int) -> GraphDetails:
         names, table = _strongest(result, graph, patterns)
     return GraphDetails(
         sentence=Section("", _verdict(result, index)),
-        votes=Section("", content=one_graph.vote_bars(result, index)),
+        votes=Section("", content=one_graph.vote_bars(result, index), caption=SURER),
         weights=Section("", content=attention.overall_bars(result, index)),
         patterns=patterns,
         pattern_names=names,
@@ -100,15 +101,16 @@ def _strongest(
             "Pattern": names,
             "Push": top["push"].round(3).to_numpy(),
             "Times here": top["centres"].map(len).to_numpy(),
-            "Training graphs": top["holders"].to_numpy(),
-            "Same class": [f"{share:.0%}" for share in top["agreeing"]],
+            f"Mean in {chosen}": top["in_chosen"].round(2).to_numpy(),
+            f"Mean in {rival}": top["in_rival"].round(2).to_numpy(),
+            "Training graphs with it": top["holders"].to_numpy(),
         }
     )
     caption = (
         f"A push is what a pattern adds to the kernel's log-odds of {code(chosen)} against "
-        f"{code(rival)}. All {len(table):,} known patterns here add {table['push'].sum():+.2f}. "
-        "The last columns count the training graphs that have the pattern, and the share of "
-        f"those that are {code(chosen)}."
+        f"{code(rival)}, beyond what it adds in the average training graph. All {len(table):,} "
+        f"known patterns here add {table['push'].sum():+.2f}, and lacking the others adds "
+        f"{patterns.absent_push:+.2f}. The means are its counts in each class's training graphs."
     )
     options = {
         int(row): f"{name} ({push:+.2f})"
@@ -153,7 +155,7 @@ def _neighbours(outcome: Outcome, index: int) -> list[Section]:
             "Similarity": near["similarity"].round(2).to_numpy(),
         }
     )
-    caption = "Similarity is the kernel's value: 1 for twins, and 0 with no pattern in common."
+    caption = "The kernel's value: 1 if it sees no difference, and 0 with no pattern in common."
     sections = [Section("Nearest training graphs", "", table, caption)]
     if result.trained.any():  # A saved model keeps its training graphs' patterns, not their edges.
         place = positions(near["graph"].head(1), result.given.index).argmax()

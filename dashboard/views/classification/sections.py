@@ -13,10 +13,6 @@ from engine.classification.result import Comparison, Result, Stability
 from engine.classification.scores import accuracy
 from engine.core.outcome import Outcome
 
-BRANCHES = (
-    "**Structure** is the kernel, and **features** the network. Both see the edges; only the "
-    "network sees numeric features."
-)
 SHARES = (
     "The weight is how far the model listens to a branch. The share also counts how much the "
     "branch had to say: one that sees nothing in a graph has no share, whatever its weight."
@@ -26,8 +22,11 @@ SHARES = (
 def branches(outcome: Outcome) -> str:
     """What the two names mean in this variant."""
     published = outcome.settings.values()["variant"] == "published"
-    labels = "Only the network sees labels." if published else "Both see node and edge labels."
-    return f"{BRANCHES} {labels}"
+    shared, own = ("edges", "labels and ") if published else ("edges and labels", "")
+    return (
+        f"**Structure** is the kernel, and **features** the network. Both see the {shared}; only "
+        f"the network sees {own}numeric features."
+    )
 
 
 def answer(outcome: Outcome) -> Section:
@@ -128,9 +127,9 @@ def twins(outcome: Outcome) -> list[Section]:
         group = found.group == found.group[found.conflicted.argmax()]
         first, second = result.given[group].dropna().drop_duplicates().index[:2]
         warnings.append(
-            f"{found.conflicted.sum():,} graphs have a twin of another class, such as {code(first)} "
-            f"and {code(second)}. So no model of this kind can get more than {found.ceiling:.1%} "
-            "of the whole set right."
+            f"{found.conflicted.sum():,} graphs have a twin of another class, such as "
+            f"{code(first)} and {code(second)}. So no model of this kind can get more than "
+            f"{found.ceiling:.1%} of the whole set right."
         )
     clear = "No scored graph has a twin in training, and no twins differ in class."
     return [Section("", text, tone="warning") for text in warnings] or [Section("", caption=clear)]
