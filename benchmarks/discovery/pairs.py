@@ -19,8 +19,8 @@ from engine.discovery.simulation import STRUCTURES, draw_world
 
 Rule = Callable[[np.ndarray], str]
 CONCENTRATIONS = {"paper": None, "sparse": 0.3, "weak": 10.0}
-_ROWS = (1000, 3000, 10_000, 100_000)
-_PARTS = [f"{world}:{rows}" for world in CONCENTRATIONS for rows in _ROWS]
+_PARTS = [f"paper:{rows}" for rows in (1000, 3000, 10_000, 100_000)]
+_PARTS += [f"{world}:{rows}" for world in ("sparse", "weak") for rows in (1000, 10_000)]
 
 
 def as_rows(counts: np.ndarray) -> np.ndarray:
@@ -42,6 +42,7 @@ def _peer(name: str, counts: np.ndarray) -> str:
 
 OURS: dict[str, Rule] = {
     "recommended": partial(verdict_of, variant="recommended"),
+    "recommended, confidence 0.999": partial(verdict_of, variant="recommended", confidence=0.999),
     "published": partial(verdict_of, variant="published"),
     "χ² test": _test,
 }

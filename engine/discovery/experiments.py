@@ -8,7 +8,7 @@ import pandas as pd
 from engine.core.progress import Progress, silent
 from engine.core.settings import Variant
 from engine.discovery.simulation import Structure, draw_world
-from engine.discovery.verdict import judge
+from engine.discovery.verdict import CONFIDENCE, judge
 
 EDGES = ("x_causes_y", "y_causes_x")
 
@@ -32,10 +32,10 @@ POINTS = (
 )
 
 
-def verdict_of(counts: np.ndarray, variant: Variant) -> str:
+def verdict_of(counts: np.ndarray, variant: Variant, confidence: float = CONFIDENCE) -> str:
     """The verdict on a simulated table, in which some values may never have been drawn."""
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    return judge(counts, variant).verdict if min(counts.shape) > 1 else "independent"
+    return judge(counts, variant, confidence).verdict if min(counts.shape) > 1 else "independent"
 
 
 def is_right(structure: str, verdict: str) -> bool:
