@@ -59,7 +59,7 @@ def cinema(
         "film": ids,
         "title": rng.permutation(titles)[:count],
         "genres": ["|".join(itertools.compress(GENRES, row)) for row in genre],
-        "series": [f"Series {number + 1}" for number in series],
+        "series": [f"No. {number + 1}" for number in series],
         "studio": np.array(STUDIOS)[studio],
     }
     log = pd.DataFrame({"viewer": [f"V{number + 1:03}" for number in viewer], "film": ids[film]})

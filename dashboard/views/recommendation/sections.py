@@ -64,8 +64,8 @@ def debiasing(outcome: Outcome, debias: float) -> list[Section]:
     users = counted(int(outcome.model.chosen_["validation_users"]), "user")
     caption = (
         f"Measured on the top {K} of {users}, against likes that were held out in training. "
-        "Higher is better. Where the two curves lie together, the counterfactual does no more than "
-        "the penalty."
+        "Those likes hold the log's bias too, so removing it costs accuracy here. Where the two "
+        "curves lie together, the counterfactual does no more than the penalty."
     )
     charts = [
         Section("", "", measures.tradeoff_curves(tradeoff, name, title, debias), about)
@@ -107,8 +107,8 @@ def checks(outcome: Outcome) -> list[Section]:
             "How few items fill the lists",
             "",
             measures.concentration({"The log": popularity, **listed}),
-            "A curve above the log's means that the lists favour a few items more than people "
-            "did. Debiased lists are at strength 1.",
+            "Lists above the log's curve favour a few items more than people did. Debiasing is "
+            "at strength 1.",
         ),
     ]
 
@@ -121,13 +121,13 @@ def compared(comparison: Comparison) -> list[Section]:
     verdict = "**within the noise** of"
     if rival["gap_high"] < 0 or rival["gap_low"] > 0:
         verdict = "**better** than" if rival["gap"] < 0 else "**worse** than"
-    held = "latest fifth" if comparison.by_time else "random fifth"
+    held = "the latest fifth" if comparison.by_time else "a random fifth"
     sentence = (
         f"KGCR's factual list (NDCG@{k} {ours['ndcg']:.3f}) is {verdict} the best baseline, "
         f"{rival['method']} ({rival['ndcg']:.3f})."
     )
     caption = (
-        f"Every method was tuned and trained again without the {held} of each user's likes, then "
+        f"Every method was tuned and trained again without {held} of each user's likes, then "
         f"ranked all unseen items for {counted(comparison.users, 'user')}. Bars are 95% intervals "
         "over users. The verdict pairs the methods by user, so it is sharper than the bars."
     )
@@ -135,7 +135,7 @@ def compared(comparison: Comparison) -> list[Section]:
     table = pd.DataFrame(
         {
             "Method": accuracy["method"],
-            **{title: accuracy[name].round(4) for name, title in names.items()},
+            **{title: accuracy[name].map("{:.4f}".format) for name, title in names.items()},
             "NDCG against the first (95%)": [
                 f"{row.gap:+.4f} ({row.gap_low:+.4f} to {row.gap_high:+.4f})" if row.Index else ""
                 for row in accuracy.itertuples()

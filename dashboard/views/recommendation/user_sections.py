@@ -65,6 +65,8 @@ def both_lists(outcome: Outcome, choice: Choice) -> tuple[Section, Section]:
     if isinstance(choice.user, str) and outcome.settings.counterfactual and choice.debias:
         sentence += overall_change(outcome.model.tradeoff_, choice.debias)
     caption = "Bold items are on one list only. A line joins an item's two places."
+    if choice.debias and isinstance(choice.user, str):
+        caption += " The log holds the bias, so a list can predict it worse and please more."
     picture = lists.side_by_side(moved, k, choice.debias)
     return Section("", sentence, tone="answer"), Section("", "", picture, caption)
 
@@ -76,8 +78,8 @@ def overall_change(tradeoff: pd.DataFrame, debias: float) -> str:
     reach, accuracy = change["coverage"], change["ndcg"]
     return (
         f" Across users, it lists **{abs(reach):.0%} {'fewer' if reach < 0 else 'more'}** "
-        f"different items, and accuracy {'falls' if accuracy < 0 else 'rises'} by "
-        f"**{abs(accuracy):.1%}**."
+        f"different items, and predicts the log **{abs(accuracy):.1%} "
+        f"{'worse' if accuracy < 0 else 'better'}**."
     )
 
 
@@ -119,14 +121,16 @@ def why(outcome: Outcome, choice: Choice, item: int) -> list[Section]:
         "the average user's. The *short cut* is what the average user would give the item through "
         "these attributes, and is what debiasing subtracts.",
     )
+    reference = parts["short_cut"] - parts["direct_effect"]
     diagram = Section(
         "Cause and effect",
         f"Against the average user's, this history changes the attribute score by "
         f"**{parts['total_effect']:+.2f}**: {parts['indirect_effect']:+.2f} through preference, "
         f"and {parts['direct_effect']:+.2f} directly.",
         reasons.causal_diagram(parts),
-        "Total effect = direct + indirect. Debiasing ranks by the indirect effect. These are "
-        "effects inside the model, not results of an experiment.",
+        "Debiasing keeps only the indirect effect. The short cut that it removes is the direct "
+        f"effect plus the average user's own score ({reference:+.2f}). These are effects inside "
+        "the model, not results of an experiment.",
     )
     return [score, _paths(user, item), diagram, _taste(outcome.model.log_, user)]
 
