@@ -16,12 +16,15 @@ from engine.data.splits import stratified_holdout
 from engine.explanation.batches import CPU, Batch, batch_of, encoded, scene_batch, tensor
 from engine.explanation.layers import SumLayers, max_pool
 from engine.explanation.memo import remembered
+from engine.explanation.neighbourhoods import scenes_of
 from engine.explanation.scenes import Scenes
+from engine.explanation.selection import select
 from engine.explanation.settings import GemSettings
 from engine.nn.graph_inputs import GraphInputs
 from engine.nn.weights import Weights, rebuild, weights_of
 
 WIDTH = 32
+_MOST_SAMPLED, _SLIVERS = 2_000, 96  # Nodes whose subgraphs are trained on: in all, and in a step.
 _FEWEST_TO_VALIDATE = 30  # With fewer, the last epoch is a better bet than the best-looking one.
 
 
@@ -134,18 +137,23 @@ def train_target(
     optimiser = torch.optim.Adam(network.parameters(), 0.01, fused=True)
     labels = tensor(codes.astype(np.int64), device)
     whole = _whole(inputs, graphs, device) if on_nodes else None
+    in_parts = on_nodes and settings.edge_dropout > 0
+    sampled = rng.permutation(train)[:_MOST_SAMPLED]
+    around = scenes_of(graphs, sampled, settings.hops, settings.neighbourhood) if in_parts else None
 
-    def logits(cases: np.ndarray) -> Tensor:
+    def loss(cases: np.ndarray) -> Tensor:
         if graphs.cases is None or whole is None:
             scenes = Scenes.of_graphs(graphs, cases)
             shown = scenes.with_edges(rng.random(len(scenes.rows)) >= settings.edge_dropout)
-            return network.on_scenes(shown, device)
-        # A node's explanation is a sliver of its neighbourhood, so rather than thin every step
-        # a little, some steps are thinned by any share at all.
-        if rng.random() >= 2 * settings.edge_dropout:
-            return network.on_nodes(whole, graphs.cases[cases])
-        thinned = _whole(inputs, graphs, device, rng.random(graphs.n_edges) >= rng.random())
-        return network.on_nodes(thinned, graphs.cases[cases])
+            return functional.cross_entropy(network.on_scenes(shown, device), labels[cases])
+        logits = network.on_nodes(whole, graphs.cases[cases])
+        error = functional.cross_entropy(logits, labels[cases], label_smoothing=0.05)
+        if around is None or rng.random() >= 0.5:
+            return error
+        chosen = rng.integers(len(sampled), size=_SLIVERS)
+        logits = network.on_scenes(_slivers(around.take(chosen)[0], rng), device)
+        on_slivers = functional.cross_entropy(logits, labels[sampled[chosen]])
+        return error + 4 * settings.edge_dropout * on_slivers
 
     best, weights = math.inf, None
     for epoch in range(epochs):
@@ -154,12 +162,8 @@ def train_target(
             done = (epoch * steps + step) / (epochs * steps)
             progress(done, f"Training the model to explain: epoch {epoch + 1} of {epochs}")
             optimiser.param_groups[0]["lr"] = 0.01 * min(1.0, 3 * (1 - done))
-            smoothing = 0.05 if on_nodes else 0.0
-            error = functional.cross_entropy(
-                logits(cases), labels[cases], label_smoothing=smoothing
-            )
             optimiser.zero_grad()
-            error.backward()
+            loss(cases).backward()
             optimiser.step()
         if len(valid) and (epochs - 1 - epoch) % max(1, epochs // 20) == 0:
             network.eval()
@@ -173,18 +177,26 @@ def train_target(
     )
 
 
+def _slivers(scenes: Scenes, rng: np.random.Generator) -> Scenes:
+    """A few connected edges of each neighbourhood, at random.
+
+    That is what a node's explanation looks like. Thinning the whole graph evenly never gives
+    one, and a model that has seen none puts a hub with six edges in an arbitrary class.
+    """
+    sizes = rng.integers(2, 13, len(scenes))
+    nearness = rng.random(len(scenes))[scenes.edge_scene] * scenes.hops[scenes.edges].sum(axis=1)
+    return scenes.with_edges(select(scenes, rng.random(len(nearness)) - nearness / 2, sizes, True))
+
+
 def _usual_epochs(graphs: GraphSet, steps: int) -> int:
     if graphs.task == "node":
         return int(np.clip(6_000_000 / max(graphs.n_nodes, 1), 150, 600))
     return int(np.clip(800 / steps, 8, 100))
 
 
-def _whole(
-    inputs: GraphInputs, graphs: GraphSet, device: torch.device, keep: np.ndarray | None = None
-) -> Batch:
+def _whole(inputs: GraphInputs, graphs: GraphSet, device: torch.device) -> Batch:
     features, codes = encoded(inputs, graphs)
-    shown = slice(None) if keep is None else keep
-    return batch_of(features, graphs.edges[shown], codes[shown], len(inputs.edge_labels), device)
+    return batch_of(features, graphs.edges, codes, len(inputs.edge_labels), device)
 
 
 def _probabilities(logits: Tensor) -> np.ndarray:

@@ -16,7 +16,7 @@ from engine.data.graphs import GraphSet
 from engine.data.ids import text_of
 from engine.explanation.explanation import Explanation
 from engine.explanation.export import case_id
-from engine.explanation.result import NO_EDGES, ExplanationResult
+from engine.explanation.result import RANDOM, ExplanationResult
 
 MOST_LISTED = 300
 ALL, MISTAKES, NOT_KEPT = "All cases", "The model's mistakes", "Explanations that fail"
@@ -45,19 +45,33 @@ def case_ids(outcome: Outcome) -> pd.Series:
 
 
 def listed(outcome: Outcome, which: Filter, search: str) -> dict[int, str]:
-    """Cases by position: held-out ones first, and first the class that needs its edges most."""
+    """The names of the cases that pass the filter, or whose IDs hold `search`, by position."""
     result: ExplanationResult = outcome.result
     if search:
         ids = case_ids(outcome)
         found = np.flatnonzero(ids.str.contains(search, case=False, regex=False))
         order = found[np.argsort(ids.iloc[found].to_numpy() != search, kind="stable")]
     else:
-        blind = result.curves[result.curves["method"] == NO_EDGES]
-        kept_without_edges = np.ones(len(result.class_names))
-        kept_without_edges[blind["predicted"]] = blind["kept"]
-        order = np.lexsort((kept_without_edges[result.predicted], ~result.held_out))
+        order = _telling_first(outcome)
         order = order[_passes(result, which)[order]]
     return {index: case_name(outcome, index) for index in order[:MOST_LISTED].tolist()}
+
+
+def _telling_first(outcome: Outcome) -> np.ndarray:
+    """Held-out cases first; then those with a true motif; then the classes that luck serves worst.
+
+    How well Gem did plays no part, so the page does not open on a hand-picked success.
+    """
+    result, graphs = outcome.result, outcome.data
+    luck = result.curves[(result.curves["method"] == RANDOM) & (result.curves["k"] == result.k)]
+    kept_by_luck = np.ones(len(result.class_names))
+    kept_by_luck[luck["predicted"]] = luck["kept"]
+    true = np.zeros(graphs.n_edges, bool) if graphs.true_edges is None else graphs.true_edges
+    if graphs.cases is None:
+        has_motif = np.isin(np.arange(len(graphs)), graphs.edge_graph[true])
+    else:
+        has_motif = np.isin(graphs.cases, graphs.edges[true])
+    return np.lexsort((kept_by_luck[result.predicted], ~has_motif, ~result.held_out))
 
 
 def _passes(result: ExplanationResult, which: Filter) -> np.ndarray:

@@ -82,8 +82,8 @@ def cautions(outcome: Outcome) -> list[Section]:
     if len(blind):
         names = codes(result.class_names[c] for c in blind["predicted"].unique())
         found.append(
-            f"With no edges at all, the model still answers {names}. There, any few edges keep "
-            "the prediction, and the explanation says little."
+            f"With no edges at all, the model keeps its predictions of {names}. There, a kept "
+            "prediction is weak evidence: look at what *everything else* gives too."
         )
     return [Section("", "  \n".join(found), tone="warning")] if found else []
 
