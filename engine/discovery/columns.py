@@ -118,12 +118,20 @@ def _own_values(column: pd.Series, weights: np.ndarray, settings: ColumnSettings
         keys = [key for key in map(key_of, column.cat.categories) if key and key in first]
     values = [_tidy(first[key]) for key in dict.fromkeys(keys)]
     if has_gaps and settings.gaps == "value":
-        variable = Variable(column.name, [*values, GAP], gap=len(values))
+        variable = Variable(column.name, [*values, _unused(GAP, values)], gap=len(values))
     else:
         variable = Variable(column.name, values)
     if settings.pool_below > 1:
         return pool(variable, totals(variable, column, weights) < settings.pool_below)
     return variable
+
+
+def _unused(label: str, values: list[Any]) -> str:
+    """A label of ours, starred if the user's own values include it."""
+    taken = set(map(key_of, values))
+    while label in taken:
+        label += "*"
+    return label
 
 
 def _tidy(value: Any) -> Any:
@@ -205,7 +213,7 @@ def pool(variable: Variable, is_rare: np.ndarray) -> Variable:
     rare = list(itertools.compress(variable.values, is_rare))
     pooled = (*rare[:-1], *variable.pooled) if variable.pooled else tuple(rare)
     gap = len(kept) - 1 if variable.gap >= 0 else -1
-    return Variable(variable.name, [*kept, POOL], pooled=pooled, gap=gap)
+    return Variable(variable.name, [*kept, _unused(POOL, [*kept, *pooled])], pooled=pooled, gap=gap)
 
 
 def keep_commonest(variable: Variable, sizes: np.ndarray, most: int) -> Variable:

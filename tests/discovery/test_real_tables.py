@@ -59,6 +59,13 @@ def test_gaps_are_skipped_with_a_note_or_kept_as_a_value(gap):
     assert counts_of(kept)[-1] == [0, 0, 9] and kept.result_.x.values[-1] == "(missing)"
 
 
+def test_a_users_value_is_not_taken_for_our_label_of_the_same_text():
+    extra = pd.DataFrame({"x": ["?", "r", "s", "s"], "y": "c"})
+    table = pd.concat([rows(["(missing)", "(rare values)", "z"]), extra])
+    pair = CHCR(gaps="value", pool_below=5).fit(table, "x", "y")
+    assert counts_of(pair) == [*COUNTS.tolist(), [0, 0, 1], [0, 0, 3]]
+
+
 def test_rare_values_are_noted_and_can_be_pooled():
     table = pd.concat([rows(), pd.DataFrame({"x": [8, 9, 9], "y": "c"})])
     assert "for 2 of its 5 values" in CHCR().fit(table, "x", "y").warnings_[0]
