@@ -62,21 +62,22 @@ def _share_bars(
         orientation="h",
         marker={"color": [colours[name] for name in shares]},
         text=texts,
-        textposition="auto",
+        textposition="outside",
+        constraintext="none",
         cliponaxis=False,
         hoverinfo="skip",
     )
     names = [verdict_name(name, x, y) for name in shares]
     return chart(
         trace,
-        xaxis={"range": [0, 1], "tickformat": ".0%", "tickvals": [0, 0.5, 1], "fixedrange": True},
+        xaxis={"range": [0, 1.3], "tickformat": ".0%", "tickvals": [0, 0.5, 1], "fixedrange": True},
         yaxis={"tickvals": list(range(len(names))), "ticktext": names, "autorange": "reversed"},
         margin={"t": 0},
         **layout,
     )
 
 
-def percent(share: float) -> str:
+def _percent(share: float) -> str:
     """A share that never rounds to a certainty."""
     return ">99%" if share > 0.995 else "<1%" if share < 0.005 else f"{share:.0%}"
 
@@ -92,7 +93,7 @@ def evidence_bars(result: PairResult, height: int = 225) -> go.Figure:
         elif name == "independent" and finding.variant == "recommended":
             texts.append("p < 0.001" if finding.p_value < 0.001 else f"p = {finding.p_value:.2g}")
         else:
-            texts.append(percent(share).replace("<", "&lt;"))
+            texts.append(_percent(share).replace("<", "&lt;"))
     return _share_bars(result, shares, texts, x="Share of the evidence", height=height)
 
 

@@ -2,6 +2,7 @@
 
 import numbers
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -115,14 +116,26 @@ def sankey(mapping: Mapping, height: int = 330) -> go.Figure:
     return chart(trace, height=height, annotations=annotations)
 
 
-def _ticks(texts: list[str]) -> dict[str, object]:
+def _ticks(texts: list[str], downward: bool = False) -> dict[str, object]:
     """By position, since two clipped values may read alike."""
     return {
         "tickvals": list(range(len(texts))),
         "ticktext": texts,
+        "range": [len(texts) - 0.5, -0.5] if downward else [-0.5, len(texts) - 0.5],
         "showgrid": False,
         "zeroline": False,
     }
+
+
+def _shaded(shares: np.ndarray, is_labelled: bool, **hover: Any) -> list[Any]:
+    """A heat map's own labels assume a white page, so these are a trace in the theme's colour."""
+    style = {"zmin": 0, "colorscale": SEQUENTIAL, "showscale": False, "xgap": 1, "ygap": 1}
+    cells = go.Heatmap(z=shares, **style, **hover)
+    if not is_labelled:
+        return [cells]
+    rows, columns = np.indices(shares.shape).reshape(2, -1)
+    texts = [f"{share:.0%}" for share in shares.ravel()]
+    return [cells, go.Scatter(x=columns, y=rows, text=texts, mode="text", hoverinfo="skip")]
 
 
 def heat_map(
@@ -138,17 +151,7 @@ def heat_map(
         ]
         for cause, row in zip(shown.causes, shown.counts, strict=True)
     ]
-    trace = go.Heatmap(
-        z=shares,
-        zmin=0,
-        colorscale=SEQUENTIAL,
-        showscale=False,
-        xgap=1,
-        ygap=1,
-        hovertext=tips,
-        hoverinfo="text",
-        texttemplate="%{z:.0%}" if shares.shape[1] <= 12 and len(shares) <= 15 else None,
-    )
+    has_room = shares.shape[1] <= 12 and len(shares) <= 15
     frames, names = [], []
     for state in np.unique(shown.states) if grouped else ():
         number = state if numbers is None else numbers[state]
@@ -162,12 +165,12 @@ def heat_map(
             | {"y": rows.mean(), "showarrow": False, "font": {"color": colour}}
         )
     return chart(
-        trace,
+        *_shaded(shares, has_room, hovertext=tips, hoverinfo="text"),
         x=short(mapping.effect.name, 40),
         y=short(mapping.cause.name, 40),
         height=height,
         xaxis=_ticks(shown.effects),
-        yaxis=_ticks(shown.causes) | {"autorange": "reversed"},
+        yaxis=_ticks(shown.causes, downward=True),
         shapes=frames,
         annotations=names,
         margin={"r": 62, "t": 10},
@@ -214,16 +217,7 @@ def hidden_cause(result: PairResult, height: int = 260) -> list[go.Figure]:
     for variable, given in ((result.x, hidden.of_x), (result.y, hidden.of_y)):
         kept = np.sort(np.argsort(-hidden.shares @ given, kind="stable")[:20])
         values = [short(variable.values[at]) for at in kept]
-        trace = go.Heatmap(
-            z=given[:, kept],
-            zmin=0,
-            colorscale=SEQUENTIAL,
-            showscale=False,
-            xgap=1,
-            ygap=1,
-            texttemplate="%{z:.0%}" if len(kept) <= 12 else None,
-            hovertemplate="%{z:.1%}<extra></extra>",
-        )
-        axes = {"xaxis": _ticks(values), "yaxis": _ticks(levels) | {"autorange": "reversed"}}
-        figures.append(chart(trace, x=label(variable.name), height=height, **axes))
+        traces = _shaded(given[:, kept], len(kept) <= 12, hovertemplate="%{z:.1%}<extra></extra>")
+        axes = {"xaxis": _ticks(values), "yaxis": _ticks(levels, downward=True)}
+        figures.append(chart(*traces, x=label(variable.name), height=height, **axes))
     return figures

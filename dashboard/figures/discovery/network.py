@@ -128,7 +128,7 @@ def weakest_edges(result: NetworkResult, most: int = 15) -> go.Figure:
         trace,
         x="Share of resamples with the edge",
         height=90 + 22 * len(edges),
-        xaxis={"range": [0, 1], "tickformat": ".0%"},
+        xaxis={"range": [0, 1.04], "tickformat": ".0%"},
         yaxis={"tickvals": list(range(len(names))), "ticktext": names},
         margin={"t": 10},
     )

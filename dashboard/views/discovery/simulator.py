@@ -19,6 +19,10 @@ from engine.discovery.result import PairResult
 from engine.discovery.simulation import STRUCTURES, Structure, World, draw_world
 
 _SHAPES = {"As in the paper": None, "Sparse": 0.3, "Weak": 10.0}
+_TRADE = (
+    "The published rule always answers. The recommended one may say undecided, so on few rows it "
+    "is right less often, but seldom wrong."
+)
 _EXPERIMENTS = {
     1: "All confounded, by rows",
     2: "All confounded, by values",
@@ -72,7 +76,7 @@ def simulator(run: RunView) -> None:
 def compare(run: RunView) -> None:
     if isinstance(run.outcome.result, PairResult):
         show(run.cached(sections.variants))
-    show(Section("The paper's four experiments"))
+    show(Section("The paper's four experiments", _TRADE))
     with st.container(horizontal=True, gap="large"):
         measure = st.segmented_control(
             "Show", MEASURES, default="right", required=True, format_func=MEASURES.__getitem__
