@@ -37,6 +37,7 @@ class LightGCN(Network):
 
     def show(self, log: Log) -> None:
         self.log = log
+        self.negatives = np.arange(len(log.catalogue))
         weights = normalised(log.liked)
         both_ways = sparse.block_array([[None, weights], [weights.T, None]], format="csr")
         self.graph = SparseOperator(both_ways, self.device, symmetric=True)
@@ -44,10 +45,10 @@ class LightGCN(Network):
     def epoch(self, batches: int = BATCHES) -> Iterator[float]:
         liked = self.log.liked
         users = row_of_each(liked)
-        negatives = self.rng.integers(liked.shape[1], size=liked.nnz)
+        negatives = self.rng.choice(self.negatives, liked.nnz)
         for _ in range(3):  # Not until none is left: a user may have liked nearly everything.
             again = np.flatnonzero(liked[users, negatives])
-            negatives[again] = self.rng.integers(liked.shape[1], size=len(again))
+            negatives[again] = self.rng.choice(self.negatives, len(again))
         rows = np.stack([users, liked.indices + self.user_count, negatives + self.user_count])
         batches = min(batches, liked.nnz)
         for number, batch in enumerate(np.array_split(self.rng.permutation(liked.nnz), batches), 1):
@@ -109,6 +110,8 @@ class PublishedNetwork(LightGCN):
 
     def show(self, log: Log) -> None:
         super().show(log)
+        # As a negative, a new item would learn to repel the very users whom its facts suit.
+        self.negatives = np.flatnonzero(log.popularity)
         # The user–attribute graph is XK. It can have tens of millions of edges, so it is only
         # ever applied as X·(K·A), and an attribute counts once for each item that has it.
         degrees = log.liked @ row_counts(self.links)

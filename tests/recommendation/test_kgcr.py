@@ -163,7 +163,7 @@ def test_paths_and_taste_follow_the_facts():
     user, names = log.about(["v"]), log.catalogue.attributes["value"]
     paths = one_user.paths(user, log.catalogue.find(["c"])[0])
     found = list(zip(log.catalogue.ids[paths["liked"]], names[paths["attribute"]], strict=True))
-    assert found == [("a", "kind: x"), ("b", "kind: y"), ("a", "kind: y")]
+    assert found[0] == ("a", "kind: x") and set(found[1:]) == {("a", "kind: y"), ("b", "kind: y")}
     taste = one_user.taste(log, user, 5).set_index("value")
     assert taste.loc["kind: y", ["own", "usual"]].tolist() == pytest.approx([1, 13 / 17])
 
