@@ -9,7 +9,7 @@ import argparse
 import functools
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,25 +25,32 @@ SMALL = ("MUTAG", "PTC_MR")  # These get three splits.
 SIX = (*SMALL, "PROTEINS", "NCI1", "IMDB-BINARY", "IMDB-MULTI")
 SETS = (*SIX, "COLLAB")
 FOLDS = 10
-Guesses = dict[str, np.ndarray]
 
 
-def recommended(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Guesses:
+class Answers(NamedTuple):
+    """Class codes for the test graphs under each row's name, and the mean weight on structure."""
+
+    guesses: dict[str, np.ndarray]
+    weight: float | None = None
+
+
+def recommended(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Answers:
     """The branches are trained apart, so one fit is also each of them alone."""
     votes = KerGIN(seed=seed).fit(graphs[train]).votes(graphs[test])
     rows = {"KerGIN": votes.fused, "Its kernel": votes.structure, "Its network": votes.features}
-    return {name: np.argmax(one, axis=1) for name, one in rows.items() if one is not None}
+    guesses = {name: np.argmax(one, axis=1) for name, one in rows.items() if one is not None}
+    return Answers(guesses, votes.weight.mean())
 
 
-def published(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Guesses:
-    model = KerGIN(variant="published", seed=seed).fit(graphs[train])
-    return {"Published": model.votes(graphs[test]).fused.argmax(axis=1)}
+def published(graphs: GraphSet, train: np.ndarray, test: np.ndarray, seed: int) -> Answers:
+    votes = KerGIN(variant="published", seed=seed).fit(graphs[train]).votes(graphs[test])
+    return Answers({"Published": votes.fused.argmax(axis=1)}, votes.weight.mean())
 
 
-MODELS: dict[str, tuple[Callable[..., Guesses], tuple[str, ...]]] = {
+MODELS: dict[str, tuple[Callable[..., Answers], tuple[str, ...]]] = {
     "KerGIN": (recommended, SETS),
-    "WL-SVM": (lambda *fold: {"WL-SVM": peers.wl_svm(*fold)}, SETS),
-    "GIN": (lambda *fold: {"GIN": peers.plain_gin(*fold)}, SIX),
+    "WL-SVM": (lambda *fold: Answers({"WL-SVM": peers.wl_svm(*fold)}), SETS),
+    "GIN": (lambda *fold: Answers({"GIN": peers.plain_gin(*fold)}), SIX),
     "Published": (published, SMALL),
 }
 
@@ -61,9 +68,10 @@ def run_fold(name: str, model: str, split: int, fold: int) -> dict[str, Any]:
     folds = stratified_folds(codes, FOLDS, split)
     train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
     started = time.process_time()
-    guesses = MODELS[model][0](graphs, train, test, split)
+    guesses, weight = MODELS[model][0](graphs, train, test, split)
     right = {row: int((guess == codes[test]).sum()) for row, guess in guesses.items()}
-    return {"right": right, "graphs": len(test), "cpu": time.process_time() - started}
+    cpu = time.process_time() - started
+    return {"right": right, "graphs": len(test), "cpu": cpu, "weight": weight}
 
 
 def folds_of(sets: list[str], models: list[str], most: int) -> Iterator[tuple[str, str, int, int]]:
@@ -86,14 +94,17 @@ def main() -> None:
             raise SystemExit(f"Stopped before {job}. Run it again to carry on.")
         key = "classification/" + "_".join(map(str, job))
         found = cached(key, functools.partial(run_fold, *job))
-        rows += [(job[0], *row, found["graphs"], found["cpu"]) for row in found["right"].items()]
+        for model, right in found["right"].items():
+            own = found if model == job[1] else {"graphs": found["graphs"]}
+            rows.append(own | {"set": job[0], "model": model, "right": right})
 
-    table = pd.DataFrame(rows, columns=["set", "model", "right", "graphs", "cpu"])
+    table = pd.DataFrame(rows).reindex(columns=["set", "model", "right", "graphs", "cpu", "weight"])
     table["accuracy"] = 100 * table["right"] / table["graphs"]
     for title, values, summary in (
         ("Accuracy, %", "accuracy", "mean"),
         ("Its standard deviation between folds", "accuracy", "std"),
         ("CPU seconds a fold", "cpu", "mean"),
+        ("Attention on structure", "weight", "mean"),
     ):
         wide = table.pivot_table(values, "model", "set", summary, sort=False)
         if summary == "mean" and set(SIX) <= set(wide):

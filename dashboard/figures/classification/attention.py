@@ -8,9 +8,11 @@ import plotly.graph_objects as go
 from dashboard.figures import style
 from dashboard.figures.classification.quality import (
     FEATURES_COLOUR,
+    INK,
     PERCENT,
     STRUCTURE_COLOUR,
     commonest,
+    unit_square,
 )
 from dashboard.text import label
 from engine.classification.result import Result, Stability
@@ -35,7 +37,7 @@ def split_bars(names: Sequence[str], structure: Sequence[float], axis: str = "")
             text=[f"{value:.0%}" if value > 0.08 else "" for value in values],
             textposition="inside",
             insidetextanchor="middle",
-            textfont_color="#111",
+            textfont_color=INK,
             hovertemplate=f"%{{y}}, {name.lower()}: %{{x:.1%}}<extra></extra>",
         )
         for name, values, colour in parts
@@ -116,7 +118,7 @@ def seed_points(result: Result, stability: Stability) -> go.Figure:
             (WEIGHT_AXIS, stability.weights, style.ANSWER, "circle"),
         )
     ]
-    return style.chart(*traces, x="This seed", y="Other seeds", xaxis=PERCENT, yaxis=PERCENT)
+    return unit_square(traces, "This seed", "Other seeds")
 
 
 def _points(result: Result, chosen: np.ndarray, name: str, colour: str) -> go.Scatter:

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures import style
-from dashboard.figures.classification.quality import STRUCTURE_COLOUR
+from dashboard.figures.classification.quality import INK, STRUCTURE_COLOUR
 from dashboard.figures.graphs import draw_graph
 from dashboard.figures.network import Drawing
 from dashboard.text import label
@@ -36,6 +36,7 @@ def vote_bars(result: Result, index: int) -> go.Figure:
             text=[f"{value:.0%}" if value > 0.12 else "" for value in values],
             textposition="inside",
             insidetextanchor="middle",
+            textfont_color=INK,
             hovertemplate=f"{name}: %{{x:.1%}}<extra></extra>",
         )
         for name, values, colour in parts

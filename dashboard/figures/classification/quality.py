@@ -12,6 +12,7 @@ from engine.classification.result import FEATURES, FUSED, STRUCTURE, Result
 STRUCTURE_COLOUR, FEATURES_COLOUR = style.PAIR
 MODEL_COLOURS = {FUSED: style.ANSWER, STRUCTURE: STRUCTURE_COLOUR, FEATURES: FEATURES_COLOUR}
 MOST_IN_MATRIX, MOST_CURVES = 15, 6
+INK = "#111"  # Text on a bar, in either theme.
 PERCENT = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 
 
@@ -32,6 +33,7 @@ def accuracy_bars(table: pd.DataFrame, axis: str, row_height: int = 30) -> go.Fi
         texttemplate="%{x:.1%}",
         textposition="inside",
         insidetextanchor="start",
+        textfont_color=INK,
         customdata=table[["low", "high"]],
         hovertemplate="%{y}: %{x:.1%} (%{customdata[0]:.0%}–%{customdata[1]:.0%})<extra></extra>",
     )
@@ -56,22 +58,32 @@ def confusion_matrix(result: Result) -> go.Figure:
         x=names,
         y=names,
         text=cells,
-        texttemplate="%{text}",
         hovertemplate="True %{y}, predicted %{x}: %{text} (%{z:.0%})<extra></extra>",
-        colorscale=[[0, style.faded(style.ANSWER, 0.08)], [1, style.faded(style.ANSWER, 0.75)]],
+        colorscale=[[0, style.faded(style.ANSWER, 0.08)], [1, style.faded(style.ANSWER, 0.5)]],
         zmin=0,
         zmax=1,
         showscale=False,
         xgap=2,
         ygap=2,
     )
+    # A heatmap's own text ignores the background that shows through, and vanishes on a dark one.
+    numbers = go.Scatter(
+        x=names * len(names),
+        y=np.repeat(names, len(names)).tolist(),
+        text=cells.ravel().astype(str).tolist(),
+        mode="text",
+        textfont_weight="bold",
+        hoverinfo="skip",
+    )
+    edges = [-0.5, len(names) - 0.5]
     return style.chart(
         squares,
+        numbers,
         x="Predicted class",
         y="True class",
         height=300,
-        xaxis={"type": "category"},
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
+        xaxis={"type": "category", "range": edges},
+        yaxis={"type": "category", "range": edges[::-1], "showgrid": False},
     )
 
 
@@ -104,7 +116,7 @@ def roc_curves(result: Result) -> go.Figure | None:
     if not traces:
         return None
     legend = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.03}
-    return _unit_square(traces, "False positive rate", "True positive rate", legend=legend)
+    return unit_square(traces, "False positive rate", "True positive rate", legend=legend)
 
 
 def calibration(result: Result) -> go.Figure:
@@ -121,7 +133,7 @@ def calibration(result: Result) -> go.Figure:
         hovertemplate="%{customdata} graphs: %{x:.0%} sure, %{y:.0%} right<extra></extra>",
         showlegend=False,
     )
-    return _unit_square([points], "Probability given to the predicted class", "Share right")
+    return unit_square([points], "Probability given to the predicted class", "Share right")
 
 
 def loss_curves(losses: pd.DataFrame) -> go.Figure:
@@ -142,7 +154,8 @@ def _interval(table: pd.DataFrame) -> dict[str, object]:
     return {"array": above, "arrayminus": below, "color": "#66707C", "thickness": 1.5, "width": 4}
 
 
-def _unit_square(traces: list[go.Scatter], x: str, y: str, **layout: object) -> go.Figure:
+def unit_square(traces: list[go.Scatter], x: str, y: str, **layout: object) -> go.Figure:
+    """Percentages against percentages, with a dotted diagonal."""
     line = {"color": style.BASELINE, "dash": "dot", "width": 1}
     diagonal = go.Scatter(
         x=[0, 1], y=[0, 1], mode="lines", line=line, showlegend=False, hoverinfo="skip"

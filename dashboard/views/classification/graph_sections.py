@@ -80,12 +80,14 @@ def drawing(outcome: Outcome, index: int, row: int | None) -> Section:
 def _verdict(result: Result, index: int) -> str:
     chosen, truth = result.predicted[index], result.truth[index]
     said = (
-        f"Graph {code(result.given.index[index])} is predicted to be {code(result.names[chosen])}, "
-        f"with probability {result.votes.fused[index, chosen]:.0%}."
+        f"Graph {code(result.given.index[index])} is predicted to be in class "
+        f"{code(result.names[chosen])}, with probability {result.votes.fused[index, chosen]:.0%}."
     )
     if pd.notna(given := result.given.iloc[index]):
         name = code(result.names[truth] if truth >= 0 else given)
-        said += " That is right." if truth == chosen else f" That is **wrong**: it is {name}."
+        said += (
+            " That is right." if truth == chosen else f" That is **wrong**: its class is {name}."
+        )
     return said + " The model trained on it, so this is no test." * bool(result.trained[index])
 
 
@@ -101,8 +103,8 @@ def _strongest(
             "Pattern": names,
             "Push": top["push"].round(3).to_numpy(),
             "Times here": top["centres"].map(len).to_numpy(),
-            f"Mean in {chosen}": top["in_chosen"].round(2).to_numpy(),
-            f"Mean in {rival}": top["in_rival"].round(2).to_numpy(),
+            f"Mean in class {chosen}": top["in_chosen"].round(2).to_numpy(),
+            f"Mean in class {rival}": top["in_rival"].round(2).to_numpy(),
             "Training graphs with it": top["holders"].to_numpy(),
         }
     )
@@ -113,7 +115,7 @@ def _strongest(
         f"{patterns.absent_push:+.2f}. The means are its counts in each class's training graphs."
     )
     options = {
-        int(row): f"{name} ({push:+.2f})"
+        int(row): f"Pattern: {name} (push {push:+.2f})"
         for row, name, push in zip(top.index, names, top["push"], strict=True)
     }
     return options, Section("Patterns that pushed the kernel", "", shown, caption)
@@ -178,7 +180,9 @@ def wl_round(pair: GraphSet, rounds: int, published: bool = False) -> list[Secti
         f"{sizes[1]:,}. Over the rounds so far, {kernel}."
     )
     drawings = [
-        Section("", content=one_graph.colour_drawing(pair, side, step), caption=code(name))
+        Section(
+            "", content=one_graph.colour_drawing(pair, side, step), caption=f"Graph {code(name)}."
+        )
         for side, name in enumerate(pair.ids.tolist())
     ]
     caption = "Grey colours are in one graph only."

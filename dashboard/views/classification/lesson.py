@@ -1,7 +1,10 @@
 """Attention follows the branch that can see the class, and some graphs fool both."""
 
 import functools
+from itertools import product
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dashboard.figures import style
@@ -13,6 +16,7 @@ from dashboard.views.classification.tabs import show_wl_round
 from dashboard.widgets.follow_up import shared_job
 from dashboard.widgets.lesson import Lesson
 from dashboard.widgets.sections import show as show_section
+from dashboard.widgets.sections import show_row
 from engine.classification.result import Result
 from engine.classification.worlds import look_alikes, loop_world, ring_world
 
@@ -44,18 +48,18 @@ def show() -> None:
     with right:
         rival = lesson.knob("against", "Two hexagons against", list(RIVALS), "two pentagons")
     show_wl_round(_look_alikes(RIVALS[rival], rounds))
-    lesson.finish(fails_at={"world": "loops", "reveal": True})
+    lesson.finish(
+        fails_at={"world": "loops", "reveal": True, "round": 5, "against": "two pentagons"}
+    )
 
 
 def _picture(world: str, knob: float, result: Result | None) -> None:
-    """Two graphs of the world; after the reveal, what the model made of it."""
-    left, right = st.columns(2, gap="medium")
+    """Some graphs of the world; after the reveal, what the model made of it."""
     if result is None:
-        for column, section in zip((left, right), _samples(world, knob), strict=True):
-            with column:
-                show_section(section)
+        show_row(*_samples(world, knob))
         return
-    in_shape = result.given.index.astype(str).str.startswith("shape") | (world == "loops")
+    left, right = st.columns(2, gap="medium")
+    in_shape = _in_shape(result.given.index, world)
     groups = {
         "Class in the shape": (result.tested & in_shape, style.PAIR[0]),
         "Class in the numbers": (result.tested & ~in_shape, style.PAIR[1]),
@@ -72,18 +76,20 @@ def _picture(world: str, knob: float, result: Result | None) -> None:
 
 @functools.cache
 def _samples(world: str, knob: float) -> list[Section]:
-    """One graph of each class, its nodes coloured by the sign of `signal`."""
+    """A graph of each class and kind, its nodes coloured by the sign of `signal`."""
     graphs = ring_world(40, knob, seed=1) if world == "tails" else loop_world(40, seed=1)
     signs = graphs.node_features[:, 0] > 0
     colours = {node: style.BLUE if up else style.ORANGE for node, up in enumerate(signs)}
-    sections = []
-    for name in "AB":
-        index = int((graphs.classes == name).argmax())
-        where = "shape" if world == "loops" or graphs.ids[index].startswith("shape") else "numbers"
-        caption = f"Class {name}, planted in the {where}. A blue node's first number is above 0."
-        picture = draw_graph(graphs, index, node_colours=colours, height=270)
-        sections.append(Section("", "", picture, caption))
+    in_shape, sections = _in_shape(graphs.ids, world), []
+    for (where, kind), name in product({"shape": in_shape, "numbers": ~in_shape}.items(), "AB"):
+        if (chosen := kind & (graphs.classes == name).to_numpy()).any():
+            picture = draw_graph(graphs, int(chosen.argmax()), node_colours=colours, height=270)
+            sections.append(Section("", "", picture, f"Class {name}, planted in the {where}."))
     return sections
+
+
+def _in_shape(ids: pd.Index, world: str) -> np.ndarray:
+    return np.asarray(ids.astype(str).str.startswith("shape")) | (world == "loops")
 
 
 @functools.cache

@@ -37,15 +37,16 @@ def _details(run: RunView, index: int, place: str) -> None:
     with right:
         show_section(found.votes, key=run.key(place, "votes"))
         show_section(found.weights, key=run.key(place, "weights"))
+    with left:
         row = None
         if names := found.pattern_names:
             row = st.selectbox(
-                "Pattern to highlight (and its push)",
+                "Pattern to highlight",
                 [*names, -1],
-                format_func=lambda row: names.get(row, "None"),
+                format_func=lambda row: names.get(row, "Highlight no pattern"),
                 key=run.key(place, "pattern", index),
+                label_visibility="collapsed",
             )
-    with left:
         picture = run.cached(graph_sections.drawing, index, None if row == -1 else row)
         show_section(picture, key=run.key(place, "drawing"))
     if found.pattern_table is None:

@@ -41,7 +41,8 @@ def attention(run: RunView) -> None:
 
 
 def trust(run: RunView) -> None:
-    _warn_of_twins(run)
+    for section in run.cached(sections.twins):
+        show(section)
     show_notes(run.outcome.result.notes)
     if not run.outcome.result.tested.any():
         st.info("Accuracy, confusion and calibration need held-out graphs that have a class.")
@@ -51,7 +52,9 @@ def trust(run: RunView) -> None:
 
 
 def compare(run: RunView) -> None:
-    _warn_of_twins(run)
+    for section in run.cached(sections.twins):
+        if section.tone == "warning":
+            show(section)
     groups = st.pills(
         "The paper's comparisons to run on these graphs",
         COMPARISONS,
@@ -95,8 +98,3 @@ def show_wl_round(parts: list[Section]) -> None:
         with column:
             show(parts[place], key=f"classification:wl:{place}")
     show(parts[0])
-
-
-def _warn_of_twins(run: RunView) -> None:
-    for section in run.cached(sections.twins):
-        show(section)
