@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard.views.discovery import sections
+from dashboard.views.discovery import sections, sentences
 from engine import CHCR, DataFile, analyse, example_files, load, read_table
 from engine.core import storage
 from engine.discovery.simulation import teaching_world
@@ -76,6 +76,12 @@ def test_a_cross_table_of_two_by_two_is_undecided_and_says_why(app):
     page = app("discovery").upload(DataFile("t.csv", b"smokes,ill,well\nyes,80,20\nno,30,70\n"))
     text = look_at(page, "Cross-table").train().text
     assert "Undecided" in text and "only two values" in text and "More rows will not help" in text
+
+
+def test_an_arrow_to_a_column_of_two_values_comes_with_its_limit():
+    counts = [[900, 100]] * 4 + [[300, 700]] * 4
+    said = sentences.verdict(CHCR().fit_counts(counts).result_)
+    assert "`x` appears to cause `y`" in said and "common cause could not be tested" in said
 
 
 def test_a_whole_table_leaves_out_its_id_and_opens_each_pair(app):

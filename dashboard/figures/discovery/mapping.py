@@ -128,14 +128,16 @@ def _ticks(texts: list[str], downward: bool = False) -> dict[str, object]:
 
 
 def _shaded(shares: np.ndarray, is_labelled: bool, **hover: Any) -> list[Any]:
-    """A heat map's own labels assume a white page, so these are a trace in the theme's colour."""
+    """A heat map's own labels assume a white page, so these are traces that follow the theme."""
     style = {"zmin": 0, "colorscale": SEQUENTIAL, "showscale": False, "xgap": 1, "ygap": 1}
-    cells = go.Heatmap(z=shares, **style, **hover)
-    if not is_labelled:
-        return [cells]
-    rows, columns = np.indices(shares.shape).reshape(2, -1)
-    texts = [f"{share:.0%}" for share in shares.ravel()]
-    return [cells, go.Scatter(x=columns, y=rows, text=texts, mode="text", hoverinfo="skip")]
+    traces, is_deep = [go.Heatmap(z=shares, **style, **hover)], shares > 0.72 * shares.max()
+    for cells, colour in ((is_deep, "white"), (~is_deep, None)) if is_labelled else ():
+        rows, columns = np.nonzero(cells)
+        texts = {"text": [f"{share:.0%}" for share in shares[cells]], "textfont_color": colour}
+        traces.append(
+            go.Scatter(x=columns, y=rows, mode="text", hoverinfo="skip", showlegend=False, **texts)
+        )
+    return traces
 
 
 def heat_map(

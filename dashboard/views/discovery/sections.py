@@ -42,7 +42,8 @@ def flow(result: PairResult, better: bool = True, height: int = 330) -> Section:
     """The Sankey of the better direction, or of the other."""
     mapping = result.mapping(result.finding.reverse == better)
     lead = "As the cause" if better else "The other way round"
-    how = " Values that flow into one state act alike." if better else ""
+    merges = mapping.compression.size < len(mapping.counts)
+    how = " Values that flow into one state act alike." if better and merges else ""
     return Section(
         "",
         content=mapping_figures.sankey(mapping, height),

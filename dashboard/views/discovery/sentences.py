@@ -32,10 +32,14 @@ def verdict(result: PairResult) -> str:
         )
     if finding.verdict == "undecided":
         return f"**Undecided.** {_why_undecided(result)}"
+    untested = (
+        f" As {code(better.effect.name)} has only two values, the reverse and a common cause "
+        "could not be tested."
+    )
     return (
         f"**{code(better.cause.name)} appears to cause {code(better.effect.name)}.** Its "
         f"{len(better.cause.values):,} values act as just {better.compression.size} hidden "
-        f"states{_example(better)}."
+        f"states{_example(better)}.{untested if len(better.effect.values) == 2 else ''}"
     )
 
 
