@@ -1,11 +1,11 @@
 """Errors on rows that no learner saw: IHDP, generated studies and Jobs, beside EconML.
 
-    python -m benchmarks.effects.accuracy [ihdp|generated|jobs]... [--peers-only|--networks]
+    python -m benchmarks.effects.accuracy [ihdp|generated|jobs]... [--networks] [--first N]
 
 Each answer is cached under Whyboard's home, so a run can go in parts. Clear that after a change.
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -80,21 +80,24 @@ def scores(splits: list[Split], learners: dict[str, Learner]) -> pd.DataFrame:
     return pd.DataFrame(table, pd.Index([split.name for split in splits], name="set"))
 
 
-def main(arguments: list[str]) -> None:
-    learners = (OURS if "--networks" in arguments else {STACK: OURS[STACK]}) | PEERS
-    if "--peers-only" in arguments:
-        learners = PEERS
+def main() -> None:
     studies = {"ihdp": ihdp, "generated": generated, "jobs": jobs}
-    for name in [word for word in arguments if word in studies] or studies:
-        splits = list(studies[name]())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", default=list(studies))
+    parser.add_argument("--networks", action="store_true", help="add both variants of SCI alone")
+    parser.add_argument("--first", type=int, help="use only this many sets of each study")
+    chosen = parser.parse_args()
+    learners = (OURS if chosen.networks else {STACK: OURS[STACK]}) | PEERS
+    for name in chosen.studies:
+        splits = list(studies[name]())[: chosen.first]
         table = scores(splits, learners)
         if name == "jobs":
             table["Treat everyone"] = [split.score(np.ones(len(split.test))) for split in splits]
-        if name == "generated" and STACK in table:
+        if name == "generated":
             table["ratio to the best peer"] = table[STACK] / table[list(PEERS)].min(axis=1)
             print_table(table)
         print_table(table.agg(["mean", "median", "sem"]).T.rename_axis(name))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

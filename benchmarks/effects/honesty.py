@@ -31,7 +31,11 @@ def judge(world: World) -> tuple[bool, bool, float]:
 
 
 def simulate(confounding: str, shape: str | None, rows: int, seeds: range) -> dict[str, object]:
-    found = np.array([judge(confounded_world(confounding, shape, rows, seed)) for seed in seeds])
+    def one(seed: int) -> tuple[bool, bool, float]:
+        return judge(confounded_world(confounding, shape, rows, seed))
+
+    name = f"effects-honesty-{confounding}-{shape}"
+    found = np.array([cached(f"{name}-{seed}", partial(one, seed)) for seed in seeds])
     claimed, covered, bias = found.mean(axis=0).tolist()
     about = {"confounding": confounding, "effect": shape or "constant", "rows": rows}
     return about | {
@@ -48,7 +52,7 @@ def main(parts: list[str]) -> None:
         plans += [(confounding, None, 1_000, range(400)) for confounding in ("linear", "quadratic")]
     if "power" in parts:
         plans += [("quadratic", shape, 2_000, range(100)) for shape in SHAPES]
-    print_table([cached(f"effects-{p[0]}-{p[1]}", partial(simulate, *p)) for p in plans])
+    print_table([simulate(*plan) for plan in plans])
 
 
 if __name__ == "__main__":

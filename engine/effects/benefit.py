@@ -84,11 +84,13 @@ def policy_value(rows: UsedRows, chosen: np.ndarray, sign: int, cost: float = 0.
     return Scores(net, scores.weight, np.inf).average()
 
 
-def gain_curve(rows: UsedRows, sign: int) -> pd.DataFrame:
+def gain_curve(rows: UsedRows, sign: int, cost: float = 0.0) -> pd.DataFrame:
     """The Qini curve: `policy_value` of the top 0%, 1%, … 100%, and the `share` that is."""
     percent, total = (rows.rank * 100).astype(int), rows.scores.weight.sum()
-    unit = np.abs(rows.scores.score).max() or 1.0
-    score, weight = sign * rows.scores.score / unit, rows.scores.weight
+    weight = rows.scores.weight
+    net = sign * rows.scores.score - cost * weight
+    unit = np.abs(net).max() or 1.0  # Squares of a huge outcome would overflow.
+    score = net / unit
 
     def running(values: np.ndarray) -> np.ndarray:
         return np.r_[0, np.bincount(percent, values, 100).cumsum()]

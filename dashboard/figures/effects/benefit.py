@@ -68,12 +68,9 @@ def rule_tree(rules: pd.DataFrame, units: Units) -> go.Figure:
     )
 
 
-def qini(gains: pd.DataFrame, cost: float, top: int, units: Units) -> go.Figure:
+def qini(gains: pd.DataFrame, top: int, units: Units) -> go.Figure:
     percent = gains["top_percent"].to_numpy()
-    gain, low, high = (
-        units.factor * (gains[name] - cost * gains["share"]).to_numpy()
-        for name in ("gain", "low", "high")
-    )
+    gain, low, high = units.factor * gains[["gain", "low", "high"]].to_numpy().T
     return chart(
         go.Scatter(
             x=np.r_[percent, percent[::-1]],

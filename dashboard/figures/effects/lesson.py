@@ -33,13 +33,15 @@ def patients(world: pd.DataFrame) -> go.Figure:
 
 
 def estimates(table: pd.DataFrame, confounding: float, revealed: bool) -> go.Figure:
+    if not revealed:  # The whole line would give the answer away.
+        table = table[table["confounding"] == confounding]
     strengths = table["confounding"].to_numpy()
     figure = chart(
         go.Scatter(x=strengths, y=table["raw"], name="Raw difference", line={"color": CONTRAST}),
         x="Confounding",
         y="Effect of the drug on health",
         height=_HEIGHT,
-        xaxis={"tickvals": LESSON_STRENGTHS},
+        xaxis={"tickvals": LESSON_STRENGTHS, "range": [-0.15, LESSON_STRENGTHS[-1] + 0.15]},
         yaxis={"range": [-2, 3]},
         shapes=[rule(confounding, faded(BASELINE, 0.25), width=24)],
         showlegend=True,
@@ -53,4 +55,4 @@ def estimates(table: pd.DataFrame, confounding: float, revealed: bool) -> go.Fig
         line = {"color": TRUTH, "dash": "dash"}
         truth = [LESSON_EFFECT] * len(strengths)
         figure.add_scatter(x=strengths, y=truth, name="Truth", mode="lines", line=line)
-    return figure.update_traces(hovertemplate="%{y:.2f}")
+    return figure.update_traces(hovertemplate="%{y:.2f}", marker_size=9)

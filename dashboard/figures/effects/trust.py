@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from dashboard.figures.effects.intervals import dots, intervals, named_rows, rule
 from dashboard.figures.effects.units import Units, short
-from dashboard.figures.style import ANSWER, BASELINE, CONTRAST, PAIR, WARNING, chart, faded
+from dashboard.figures.style import ANSWER, BASELINE, CONTRAST, PAIR, WARNING, chart
 from engine.effects.result import Overlap, Sensitivity, UsedRows
 
 BALANCED = 0.1
@@ -16,7 +16,7 @@ MOST_COVARIATES = 12
 def overlap(rows: UsedRows, found: Overlap, units: Units) -> go.Figure:
     figure = chart(
         x="Estimated chance of treatment",
-        y="Rows of the arm (%)",
+        y="Rows of the arm (%), controls downward",
         barmode="overlay",
         bargap=0.05,
         xaxis={"range": [0, 1], "tickformat": ".0%"},
@@ -26,10 +26,12 @@ def overlap(rows: UsedRows, found: Overlap, units: Units) -> go.Figure:
         figure.add_bar(
             x=(edges[1:] + edges[:-1]) / 2,
             y=100 * counts / counts.sum(),
+            base=0 if treated else -100 * counts / counts.sum(),
             width=0.024,
             name=units.arm(treated),
-            marker={"color": faded(colour, 0.65)},
-            hovertemplate="%{y:.1f}% near %{x:.0%}",
+            marker={"color": colour},
+            customdata=counts,
+            hovertemplate="%{customdata:,} rows near %{x:.0%}",
         )
     return figure.update_layout(shapes=[rule(end, WARNING, "dot") for end in found.band])
 

@@ -6,7 +6,7 @@ from dashboard.figures.section import Section
 from dashboard.text import code, codes
 from dashboard.views.effects import sentences
 from engine.core.outcome import Outcome
-from engine.effects.benefit import effects_by_column, policy_value
+from engine.effects.benefit import effects_by_column, gain_curve, policy_value
 
 
 def caution(outcome: Outcome) -> Section:
@@ -71,9 +71,10 @@ def rules(outcome: Outcome) -> Section:
 
 def qini(outcome: Outcome, cost: float = 0.0, top: int = 100) -> Section:
     result = outcome.result
+    gains = gain_curve(result.rows, outcome.settings.sign, cost)
     return Section(
         "The Qini curve",
-        content=figures.qini(result.gains, cost, top, Units.of(result.findings)),
+        content=figures.qini(gains, top, Units.of(result.findings)),
         caption="The gain over treating nobody, averaged over all, treated or not. Where it is "
         "above the dashed line, the ranking beats a lottery. Each row is ranked by models that "
         "never saw it; the peak itself is picked by eye, and so is a little too high.",

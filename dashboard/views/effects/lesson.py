@@ -41,7 +41,7 @@ def show() -> None:
             return
         table = table[table["recorded"] == recorded]
         here = table[table["confounding"] == confounding].iloc[0]
-        caption = "The drug is the same all along this line. Only who gets it changes."
+        caption = "The mean health of those who got the drug, less that of the others."
         if revealed:
             caption = (
                 f"Adjusted: **{here['estimate']:+.1f}** (95% interval {here['low']:+.1f} to "

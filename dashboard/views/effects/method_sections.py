@@ -19,7 +19,8 @@ def losses(outcome: Outcome) -> Section:
     share = outcome.model.weights_.get("sci", 0.0)
     return Section(
         "Training the network",
-        f"SCI, the neural network, makes up {share:.0%} of the estimated effects.",
+        f"SCI, the neural network, makes up {share:.0%} of the estimated effects."
+        + " Other learners did better on this data." * (share < 0.1),
         figures.losses(outcome.result.losses),
         "Each term of the loss, times its weight. Factual is the error on observed outcomes. "
         "Balance and HSIC measure how well the codes tell the arms apart; near zero, they cannot.",

@@ -15,6 +15,7 @@ from dashboard.views.effects import sentences
 from dashboard.widgets.run_view import RunView
 from dashboard.widgets.sections import show, show_notes
 from engine.core.outcome import Outcome
+from engine.data.ids import id_text
 from engine.effects.cells import numbers, text_cells
 from engine.effects.encoding import CategoryColumn, Column
 from engine.effects.result import Scored
@@ -31,6 +32,11 @@ def _editable(outcome: Outcome) -> dict[str, Column]:
     return {name: columns[name] for name in [*first, *columns]}
 
 
+def _calendar(day: datetime.date) -> tuple[datetime.date, datetime.date]:
+    """Streamlit's own range is ten years either way."""
+    return min(day, datetime.date(1900, 1, 1)), max(day, datetime.date(2100, 1, 1))
+
+
 def _field(column: Column, cell: pd.Series, key: str) -> tuple[Any, Any]:
     """The cell's value, and what the user has made of it. None is a gap."""
     label = code(column.name)
@@ -42,7 +48,7 @@ def _field(column: Column, cell: pd.Series, key: str) -> tuple[Any, Any]:
     number = float(numbers(cell, column.kind)[0])
     if column.kind == "date":
         day = None if np.isnan(number) else _EPOCH + datetime.timedelta(days=number)
-        return day, st.date_input(label, day, datetime.date.min, datetime.date.max, key=key)
+        return day, st.date_input(label, day, *_calendar(day or _EPOCH), key=key)
     value = None if np.isnan(number) else number
     step = 10 ** np.floor(np.log10(column.scale))
     return value, st.number_input(
@@ -77,13 +83,43 @@ def _outcomes(outcome: Outcome, row: int, edits: Edits) -> tuple[Section, list[s
     return Section("", sentence, figure, caption), model.encoding_.surprises(edited)
 
 
+def _ids(outcome: Outcome) -> pd.Index | None:
+    """The text of the first column that names each row, under that column's name."""
+    for name, column in outcome.data.table.items():
+        if (
+            column.dtype.kind in "iuO"
+            and name not in outcome.model.covariates_
+            and column.is_unique
+        ):
+            return id_text(column).rename(name)
+    return None
+
+
+def _choose_row(run: RunView) -> int:
+    ids, state, key = run.cached(_ids), st.session_state, run.key("row")
+    left, right = st.columns(2)
+    row = left.number_input("Row", 1, len(run.outcome.data.table), key=key) - 1
+    if ids is None:
+        return row
+    typed = run.key("id", row)
+
+    def find() -> None:
+        for place in np.flatnonzero(ids == state[typed].strip())[:1]:
+            state[key] = int(place) + 1
+            del state[typed]
+
+    label = f"Or find by {code(ids.name)}"
+    if wanted := right.text_input(label, placeholder=str(ids[row]), key=typed, on_change=find):
+        st.caption(f"No row has {code(wanted)} in {code(ids.name)}.")
+    return row
+
+
 def one_person(run: RunView) -> None:
     table, columns = run.outcome.data.table, run.cached(_editable)
     controls, picture = st.columns([2, 3], gap="medium")
     with controls:
-        left, right = st.columns([1, 3])
-        row = left.number_input("Row", 1, len(table), key=run.key("row")) - 1
-        names = right.multiselect(
+        row = _choose_row(run)
+        names = st.multiselect(
             "What if these were different?",
             list(columns),
             list(columns)[:_EDITS_AT_FIRST],

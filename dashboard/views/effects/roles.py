@@ -18,6 +18,7 @@ from engine.effects.suspects import find_suspects
 
 _MOST_VALUES = 200
 _MOST_REASONS = 6
+_TRUTH = "true_effect"
 _NO_TRUTH = "(not known)"
 
 
@@ -28,7 +29,6 @@ def choose(selection: Selection) -> dict[str, Any]:
     if table.shape[1] < 2:
         raise InputError("The table needs a treatment and an outcome, but has only one column.")
     names, defaults = list(table.columns), selection.defaults
-    guesses = selection.cached(_guesses) | defaults
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="small")
 
     def pick(role: str, options: list[str], guess: Any, *depends: object) -> str:
@@ -43,7 +43,7 @@ def choose(selection: Selection) -> dict[str, Any]:
             width=185,
         )
 
-    treatment = pick("treatment", names, guesses["treatment"])
+    treatment = pick("treatment", names, defaults.get("treatment", selection.cached(_treatment)))
     values, yes = selection.cached(_values, treatment)
     treated = control = None
     if 2 <= len(values) <= _MOST_VALUES:
@@ -53,12 +53,13 @@ def choose(selection: Selection) -> dict[str, Any]:
         others = [value for value in values if value != treated]
         if len(others) > 1:
             control = pick("control", others, defaults.get("control", usual), treatment, treated)
-    outcome = pick("outcome", names, guesses["outcome"])
+    guess = defaults.get("outcome") or selection.cached(_outcome, treatment)
+    outcome = pick("outcome", names, guess, guess)
     event = None
     if labels := selection.cached(_labels, outcome):
         event = pick("event", labels, defaults.get("event", labels[-1]), outcome)
     numeric = [name for name in names if table[name].dtype.kind in "iuf"]
-    truth = pick("truth", [_NO_TRUTH, *numeric], guesses["truth"])
+    truth = pick("truth", [_NO_TRUTH, *numeric], defaults.get("truth", _TRUTH))
     if len(values) > _MOST_VALUES:
         raise InputError(
             f"The column '{treatment}' has {len(values):,} values. A treatment needs a few arms, "
@@ -117,12 +118,13 @@ def _for_saved_model(selection: Selection) -> dict[str, Any]:
     return {}
 
 
-def _guesses(files: Sequence[DataFile]) -> dict[str, Any]:
+def _treatment(files: Sequence[DataFile]) -> str | None:
+    return inputs.guess_treatment(files[0].table)
+
+
+def _outcome(files: Sequence[DataFile], treatment: str) -> str:
     table = files[0].table
-    truth = "true_effect" if "true_effect" in table else None
-    treatment = inputs.guess_treatment(table) or table.columns[0]
-    outcome = inputs.guess_outcome(table, treatment, truth) or table.columns[-1]
-    return {"treatment": treatment, "outcome": outcome, "truth": truth}
+    return inputs.guess_outcome(table, treatment, _TRUTH) or table.columns[-1]
 
 
 def _values(files: Sequence[DataFile], name: str) -> tuple[list[str], str | None]:

@@ -69,7 +69,9 @@ def histogram(outcome: Outcome, reference: np.ndarray | None = None) -> Section:
     )
     caption = f"One estimate for each {'treated ' * result.findings.overlap.poor}row."
     if reference is not None:
-        caption += " Grey is the spread that the same learner finds when every effect is equal."
+        caption += (
+            " Grey is how widely the same learner's estimates spread when all effects are equal."
+        )
     return Section("", "", figure, f"{caption} {sentences.left_out(result.findings.left_out, 3)}")
 
 
@@ -81,7 +83,8 @@ def averages(outcome: Outcome) -> Section:
     return Section(
         "",
         content=figures.averages(adjusted, findings.raw, Units.of(findings)),
-        caption=f"{lead}, with 95% intervals. {sentences.assumption(outcome.settings.randomised)}",
+        caption=f"{lead}, with 95% intervals, assuming that "
+        f"{sentences.assumption(outcome.settings.randomised)}.",
     )
 
 

@@ -55,9 +55,10 @@ def variation(findings: Findings, effect: np.ndarray) -> str:
 
 
 def assumption(randomised: bool) -> str:
+    """A clause to follow "assuming that"."""
     if randomised:
-        return "You said that the treatment was randomised, with the same chance for every row."
-    return "This assumes that the covariates hold everything that sways both treatment and outcome."
+        return "the treatment was randomised, with the same chance for every row"
+    return "the covariates hold everything that sways both treatment and outcome"
 
 
 def left_out(table: pd.DataFrame, most: int = 6) -> str:

@@ -82,7 +82,7 @@ def placebo(outcome: Outcome, table: pd.DataFrame) -> Section:
 def assumptions(outcome: Outcome) -> Section:
     findings, covariates = outcome.result.findings, outcome.model.covariates_
     points = [
-        sentences.assumption(outcome.settings.randomised),
+        f"{sentences.assumption(outcome.settings.randomised).capitalize()}.",
         f"Every covariate was known before {code(findings.question.treatment)}: "
         f"{codes(covariates, 12) or 'there are none'}.",
         "Rows are independent, and one row's treatment does not affect another's outcome.",
