@@ -62,6 +62,8 @@ class TargetNetwork(nn.Module):
         if graphs.cases is not None:
             return self.on_nodes(_whole(self.inputs, graphs, device), graphs.cases[cases])
         scenes = Scenes.of_graphs(graphs, cases)
+        if len(cases) == 1:
+            return self.on_scenes(scenes, device)
         everyone = np.arange(len(cases))
         parts = (scenes.take(everyone[part])[0] for part in scenes.parts(everyone))
         return torch.cat([self.on_scenes(part, device) for part in parts])

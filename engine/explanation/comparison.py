@@ -16,6 +16,9 @@ from engine.explanation.gem import Gem
 from engine.explanation.result import Comparison
 from engine.nn.runtime import repeatable
 
+# The most that the other variant and PGExplainer train on. A case costs the latter ten times more.
+VARIANT_CASES, PG_CASES = 800, 80
+
 Weigher = Callable[[int, np.ndarray], np.ndarray]  # A case and its scene's rows, to their weights.
 
 
@@ -43,13 +46,12 @@ def contest(
     train: np.ndarray,
     k: int,
     progress: Progress,
-    pg_cases: int = 100,
 ) -> pd.DataFrame:
     """One row an explainer. Those that learn do so from `train`. Times are for one case a call."""
     with repeatable(gem.settings.seed, gem.settings.threads):
         probabilities = gem.target.on_cases(graphs, cases)
         exam = Exam(gem.target, gem.scenes(graphs, cases, k), probabilities, gem.connected)
-        weighers, training = _entrants(gem, graphs, train, k, pg_cases, span(progress, 0, 0.5))
+        weighers, training = _entrants(gem, graphs, train, k, span(progress, 0, 0.5))
         rows = np.split(exam.scenes.rows, exam.scenes.edge_starts[1:-1])
         table = []
         for number, (method, weigh) in enumerate(weighers.items()):
@@ -72,13 +74,13 @@ def contest(
 
 
 def _entrants(
-    gem: Gem, graphs: GraphSet, train: np.ndarray, k: int, pg_cases: int, progress: Progress
+    gem: Gem, graphs: GraphSet, train: np.ndarray, k: int, progress: Progress
 ) -> tuple[dict[str, Weigher], dict[str, float]]:
     """The explainers, and the CPU seconds that training took for those trained here."""
     variant = gem.settings.variant
     other = "published" if variant == "recommended" else "recommended"
     start = time.process_time()
-    twin = gem.retaught(graphs[train], span(progress, 0, 0.5), variant=other)
+    twin = gem.retaught(graphs[train[:VARIANT_CASES]], span(progress, 0, 0.5), variant=other)
     training = {f"Gem, {other}": time.process_time() - start}
     weighers = {
         f"Gem, {variant}": _weigher(gem, graphs, k, refine=False),
@@ -91,7 +93,7 @@ def _entrants(
         peers = Peers(gem.target_, graphs)
         weighers["GNNExplainer"] = peers.gnn_explainer
         start = time.process_time()
-        if peers.train_pg_explainer(train[:pg_cases], span(progress, 0.5, 1)):
+        if peers.train_pg_explainer(train[:PG_CASES], span(progress, 0.5, 1)):
             training["PGExplainer"] = time.process_time() - start
             weighers["PGExplainer"] = peers.pg_explainer
     return weighers, training

@@ -32,6 +32,8 @@ from engine.nn.runtime import choose_device, repeatable
 from engine.nn.weights import rebuild, weights_of
 
 MOST_CLASSES = 1_000
+# Built once: an index of texts takes a tenth of the time of a whole explanation.
+_EDGE_COLUMNS = pd.Index(["source", "target", "weight", "selected"])
 
 
 @stored("explanation.Gem")
@@ -138,14 +140,11 @@ class Gem(Estimator[GemSettings]):
         rows = scene.rows[order]
         ends = graphs.edges[rows]
         ids = graphs.node_ids.values
-        edges = {
-            "source": ids[ends[:, 0]],
-            "target": ids[ends[:, 1]],
-            "weight": weights[order],
-            "selected": chosen[order],
-        }
+        columns = ids[ends[:, 0]], ids[ends[:, 1]], weights[order], chosen[order]
+        edges = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        edges.columns = _EDGE_COLUMNS.view()
         return Explanation(
-            edges=pd.DataFrame(edges, copy=False),
+            edges=edges,
             prediction=self.classes_.tolist()[best],
             probability=float(whole[0, best]),
             kept_probability=float(kept[best]),

@@ -92,7 +92,7 @@ def test_the_layout_holds_still_as_k_moves_and_edges_are_removed(houses):
     scenes = set()
     for k in 1, 6, case_sections.largest_k(houses):
         one = case_sections.explanation(houses, case_sections.Choice(30, k, True))
-        picture = case_sections.drawing(houses.data, 30, one, frozenset(one.rows[k : k + 1]))
+        picture = case_sections.drawing(houses, 30, one, frozenset(one.rows[k : k + 1]))
         scenes.add(picture.payload["scene"])
         assert {e.key for e in picture.edges if e.width > 4} == set(one.selected_rows)
     assert len(scenes) == 1

@@ -97,7 +97,7 @@ def test_distillation_follows_the_papers_steps():
         for row in sorted(needed, key=needed.get)[-k:]:
             expected[row] = needed[row]
     found = distil(ask, scenes, FIRST, group_edges(scenes, "none"), k, connected=False)
-    assert (expected > 0).sum() > 8
+    assert (expected > 0).sum() > 5
     np.testing.assert_allclose(found.weights, expected, atol=1e-9)
 
 

@@ -85,12 +85,13 @@ def _show_case(run: RunView, choice: Choice) -> None:
             search = st.session_state[run.key("search")] = case_id(graphs, int(found[0]))
             st.session_state.pop(run.key("case", st.session_state[run.key("list")], search), None)
 
-    picture = case_sections.drawing(graphs, index, one, removed)
+    picture = run.cached(case_sections.drawing, index, one, removed)
     left, right = st.columns([5, 3], gap="medium")
     with left, st.container(gap="xsmall"):
         on_nodes = graphs.task == "node"
-        clicks = "both" if on_nodes else "edges"
-        graph_view(picture, run.key("picture"), clicks=clicks, on_click=clicked)  # type: ignore[arg-type]
+        graph_view(
+            picture, run.key("picture"), clicks="both" if on_nodes else "edges", on_click=clicked
+        )
         hint = "Click an edge to remove it or put it back"
         st.caption(
             f"{hint}, or a node to explain it. The edges nearest to the glowing node are drawn."
@@ -99,7 +100,7 @@ def _show_case(run: RunView, choice: Choice) -> None:
         )
     with right, st.container(gap="xsmall"):
         st.markdown(case_sections.sentence(outcome, choice, one))
-        show_section(case_sections.verdicts(outcome, index, one, removed), run.key("verdicts"))
+        show_section(run.cached(case_sections.verdicts, index, one, removed), run.key("verdicts"))
         with st.container(horizontal=True, gap="xsmall"):
             _downloads(run, index, one, picture)
             if removed:

@@ -13,7 +13,7 @@ from dashboard.figures.section import Section
 from dashboard.text import code, counted
 from engine.core.outcome import Outcome
 from engine.data.graphs import GraphSet
-from engine.data.ids import text_of
+from engine.data.ids import id_text, text_of
 from engine.explanation.explanation import Explanation
 from engine.explanation.export import case_id
 from engine.explanation.result import RANDOM, ExplanationResult
@@ -40,21 +40,23 @@ def filters(outcome: Outcome) -> dict[Filter, str]:
     return own | {c: f"Predicted {result.class_names[c]}" for c in classes}
 
 
-def case_ids(outcome: Outcome) -> pd.Series:
-    return pd.Series([case_id(outcome.data, index) for index in range(len(outcome.data))])
+def _case_ids(graphs: GraphSet) -> pd.Series:
+    """Every `case_id` at once."""
+    first, *others = (pd.Series(id_text(ids)) for _, ids in graphs.ids.to_frame().items())
+    return first.str.cat(others, sep=" / ") if others else first
 
 
 def listed(outcome: Outcome, which: Filter, search: str) -> dict[int, str]:
     """The names of the cases that pass the filter, or whose IDs hold `search`, by position."""
     result: ExplanationResult = outcome.result
     if search:
-        ids = case_ids(outcome)
+        ids = _case_ids(outcome.data)
         found = np.flatnonzero(ids.str.contains(search, case=False, regex=False))
         order = found[np.argsort(ids.iloc[found].to_numpy() != search, kind="stable")]
     else:
         order = _telling_first(outcome)
         order = order[_passes(result, which)[order]]
-    return {index: case_name(outcome, index) for index in order[:MOST_LISTED].tolist()}
+    return {index: _case_name(outcome, index) for index in order[:MOST_LISTED].tolist()}
 
 
 def _telling_first(outcome: Outcome) -> np.ndarray:
@@ -82,7 +84,7 @@ def _passes(result: ExplanationResult, which: Filter) -> np.ndarray:
     return np.full(len(result.predicted), True) if which == ALL else result.predicted == which
 
 
-def case_name(outcome: Outcome, index: int) -> str:
+def _case_name(outcome: Outcome, index: int) -> str:
     result: ExplanationResult = outcome.result
     return f"{case_id(outcome.data, index)} ({result.class_names[result.predicted[index]]})"
 
@@ -101,11 +103,11 @@ def explanation(outcome: Outcome, choice: Choice) -> Explanation:
 
 
 def drawing(
-    graphs: GraphSet, index: int, one: Explanation, removed: frozenset[int] = frozenset()
+    outcome: Outcome, index: int, one: Explanation, removed: frozenset[int] = frozenset()
 ) -> Drawing:
     weights = dict(zip(one.rows.tolist(), one.edges["weight"].tolist(), strict=True))
     shown = removed & set(weights)
-    return case_drawing(graphs, index, weights, one.selected_rows.tolist(), shown, truth=True)
+    return case_drawing(outcome.data, index, weights, one.selected_rows.tolist(), shown, truth=True)
 
 
 def sentence(outcome: Outcome, choice: Choice, one: Explanation) -> str:
@@ -138,14 +140,13 @@ def verdicts(
     result: ExplanationResult = outcome.result
     explained = result.predicted[index]
     questions = [
-        ("Whole graph", [], False, style.BASELINE),
         ("Explanation alone", one.selected_rows, True, style.ANSWER),
         ("Everything else", one.selected_rows, False, style.CONTRAST),
     ]
     if removed:
         shown = f"Without {counted(len(removed), 'removed edge')}"
         questions.append((shown, sorted(removed), False, style.WARNING))
-    found = []
+    found = [Verdict("Whole graph", one.probability, result.class_names[explained], style.BASELINE)]
     for shown, rows, only, colour in questions:
         answer = outcome.model.what_if(outcome.data, index, rows, only=only).to_numpy()
         found.append(Verdict(shown, answer[explained], result.class_names[answer.argmax()], colour))
@@ -157,7 +158,7 @@ def first_case(outcome: Outcome) -> list[Section]:
     result: ExplanationResult = outcome.result
     choice = Choice(next(iter(listed(outcome, ALL, ""))), result.k, result.connected)
     one = explanation(outcome, choice)
-    picture = drawing(outcome.data, choice.index, one)
+    picture = drawing(outcome, choice.index, one)
     return [
         Section("One case", sentence(outcome, choice, one), picture),
         verdicts(outcome, choice.index, one),

@@ -83,7 +83,9 @@ def _step(
     visit = found.visits[step - _OPENING_STEPS - 1]
     visited = distilled.visited_at == visit
     first = int(visited.argmax())
-    name = code(edge_names(graphs, found.rows[[first]])[0]) + " and its group" * (visited.sum() > 1)
+    name = code(edge_names(graphs, found.rows[[first]])[0])
+    if visited.sum() > 1:
+        name += " and its group"
     if distilled.dropped_at[first] == visit:
         fate = "the loss does not rise, so it is **dropped**"
     else:
