@@ -83,7 +83,6 @@ def categorise(
     """The categories of `column`, from the rows whose weight is not 0."""
     if not weights.all():
         column, weights = column[weights > 0], weights[weights > 0]
-    _refuse_identifier(column, weights, bins)
     if bins is None:
         variable = _own_values(column, weights, settings)
     else:
@@ -96,21 +95,19 @@ def categorise(
     return variable
 
 
-def _refuse_identifier(column: pd.Series, weights: np.ndarray, bins: Bins) -> None:
-    if bins is not None:
-        return
-    codes, distinct = distinct_cells(column)
-    if len(distinct) >= 10 and len(distinct) > 0.9 * weights[codes >= 0].sum():
+def _refuse_identifier(column: pd.Series, values: int, rows: int) -> None:
+    if values >= 10 and values > 0.9 * rows:
         advice = "Choose a column of categories"
         raise UnusableColumn(
             f"The column '{column.name}' looks like an ID: nearly every row has its own value.",
             advice + (", or cut this one into bins." if distinct_numbers(column) else "."),
         )
-    check_limit("categories", len(distinct), f"The column '{column.name}'")
+    check_limit("categories", values, f"The column '{column.name}'")
 
 
 def _own_values(column: pd.Series, weights: np.ndarray, settings: ColumnSettings) -> Variable:
     codes, distinct = distinct_cells(column)
+    _refuse_identifier(column, len(distinct), weights[codes >= 0].sum())
     first = {key_of(value): value for value in reversed(distinct)}
     has_gaps = None in first or bool((codes < 0).any())
     keys = _in_order(key for key in first if key is not None)
@@ -122,7 +119,7 @@ def _own_values(column: pd.Series, weights: np.ndarray, settings: ColumnSettings
     else:
         variable = Variable(column.name, values)
     if settings.pool_below > 1:
-        return pool(variable, totals(variable, column, weights) < settings.pool_below)
+        return pool(variable, _totals(variable, column, weights) < settings.pool_below)
     return variable
 
 
@@ -195,7 +192,7 @@ def _bin_labels(cuts: list[float]) -> list[str]:
     return [f"≤ {texts[0]}", *middle, f"> {texts[-1]}"]
 
 
-def totals(variable: Variable, column: pd.Series, weights: np.ndarray) -> np.ndarray:
+def _totals(variable: Variable, column: pd.Series, weights: np.ndarray) -> np.ndarray:
     """How many observations each category has."""
     return np.bincount(variable.encode(column) + 1, weights, len(variable.values) + 1)[1:]
 
@@ -216,10 +213,13 @@ def pool(variable: Variable, is_rare: np.ndarray) -> Variable:
     return Variable(variable.name, [*kept, _unused(POOL, [*kept, *pooled])], pooled=pooled, gap=gap)
 
 
-def keep_commonest(variable: Variable, sizes: np.ndarray, most: int) -> Variable:
+def keep_commonest(
+    variable: Variable, column: pd.Series, weights: np.ndarray, most: int
+) -> Variable:
     """Pool values until about `most` categories are left. Equally common ones fare alike."""
-    if len(sizes) <= most:
+    if len(variable.values) <= most:
         return variable
+    sizes = _totals(variable, column, weights)
     pooled = pool(variable, sizes <= np.sort(sizes)[-most])
     if len(pooled.values) < 2 or len(pooled.values) > most + 1:
         raise UnusableColumn(

@@ -62,8 +62,7 @@ def network_variables(
             bins = columns.DEFAULT_BINS
         try:
             variable = columns.categorise(column, weights, bins, settings)
-            sizes = columns.totals(variable, column, weights)
-            variables.append(columns.keep_commonest(variable, sizes, MOST_VALUES))
+            variables.append(columns.keep_commonest(variable, column, weights, MOST_VALUES))
             notes += columns.describe(variables[-1])
         except columns.UnusableColumn as error:
             left_out.append(column.name)

@@ -40,9 +40,7 @@ def count_pair(
     ]
     shorter = min(math.isqrt(MOST_CELLS), *(len(variable.values) for variable in variables))
     first, second = (
-        columns.keep_commonest(
-            variable, columns.totals(variable, column, weights), MOST_CELLS // shorter
-        )
+        columns.keep_commonest(variable, column, weights, MOST_CELLS // shorter)
         for variable, column in zip(variables, pair, strict=True)
     )
     shape = len(first.values), len(second.values)
