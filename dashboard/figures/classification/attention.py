@@ -1,6 +1,6 @@
 """The attention weights, and each branch's share of the decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -27,20 +27,27 @@ def split_bars(names: Sequence[str], structure: Sequence[float], axis: str = "")
         ("Structure", np.asarray(structure), STRUCTURE_COLOUR),
         ("Features", 1 - np.asarray(structure), FEATURES_COLOUR),
     )
+    return divided_bars(names, parts, axis)
+
+
+def divided_bars(
+    names: Sequence[str], parts: Iterable[tuple[str, np.ndarray, str]], axis: str
+) -> go.Figure:
+    """For each name, one bar that `parts` fill: each is a title, its fractions and a colour."""
     bars = [
         go.Bar(
             x=values,
             y=list(names),
-            name=name,
+            name=title,
             orientation="h",
             marker_color=colour,
-            text=[f"{value:.0%}" if value > 0.08 else "" for value in values],
+            text=[f"{value:.0%}" if value > 0.1 else "" for value in values],
             textposition="inside",
             insidetextanchor="middle",
             textfont_color=INK,
-            hovertemplate=f"%{{y}}, {name.lower()}: %{{x:.1%}}<extra></extra>",
+            hovertemplate="%{y}, %{fullData.name}: %{x:.1%}<extra></extra>",
         )
-        for name, values, colour in parts
+        for title, values, colour in parts
     ]
     return style.chart(
         *bars,
@@ -48,7 +55,7 @@ def split_bars(names: Sequence[str], structure: Sequence[float], axis: str = "")
         height=(85 if axis else 45) + 32 * len(names),
         barmode="stack",
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
-        xaxis={"tickformat": ".0%", "range": [0, 1], "visible": bool(axis)},
+        xaxis={"tickformat": ".0%", "range": [0, 1.01], "visible": bool(axis)},
         yaxis={"type": "category", "autorange": "reversed"},
     )
 

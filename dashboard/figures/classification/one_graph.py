@@ -4,7 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures import style
-from dashboard.figures.classification.quality import INK, STRUCTURE_COLOUR
+from dashboard.figures.classification.attention import divided_bars
+from dashboard.figures.classification.quality import STRUCTURE_COLOUR
 from dashboard.figures.graphs import draw_graph
 from dashboard.figures.network import Drawing
 from dashboard.text import label
@@ -26,30 +27,7 @@ def vote_bars(result: Result, index: int) -> go.Figure:
     parts = [(label(result.names[c]), chances[:, c], style.category(c)) for c in shown]
     if len(shown) < len(result.classes):
         parts.append(("Others", 1 - chances[:, shown].sum(axis=1), style.BASELINE))
-    bars = [
-        go.Bar(
-            x=values,
-            y=list(rows),
-            name=name,
-            orientation="h",
-            marker_color=colour,
-            text=[f"{value:.0%}" if value > 0.12 else "" for value in values],
-            textposition="inside",
-            insidetextanchor="middle",
-            textfont_color=INK,
-            hovertemplate=f"{name}: %{{x:.1%}}<extra></extra>",
-        )
-        for name, values, colour in parts
-    ]
-    return style.chart(
-        *bars,
-        x="Probability of each class",
-        height=90 + 32 * len(rows),
-        barmode="stack",
-        legend={"traceorder": "normal"},
-        xaxis={"tickformat": ".0%", "range": [0, 1]},
-        yaxis={"autorange": "reversed"},
-    )
+    return divided_bars(list(rows), parts, "Probability of each class")
 
 
 def pattern_drawing(graph: GraphSet, patterns: Patterns | None, row: int | None) -> Drawing:
