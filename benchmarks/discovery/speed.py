@@ -5,6 +5,7 @@ python -m benchmarks.discovery.speed
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def timings(rows: int, repeats: int) -> dict[str, float]:
         "The published verdict alone": _milliseconds(lambda t: judge(t, "published"), seen),
     }
     for peer in peers.PEERS:
-        times[peer] = _milliseconds(lambda pair, peer=peer: peers.search(peer, pair), codes)
+        times[peer] = _milliseconds(partial(peers.search, peer), codes)
     return times
 
 

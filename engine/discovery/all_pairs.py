@@ -40,7 +40,7 @@ def _judged(
     pair: Sequence[Variable], codes: np.ndarray, weights: np.ndarray, settings: Settings
 ) -> PairResult | None:
     counts = cross(codes[0], codes[1], weights, (len(pair[0].values), len(pair[1].values)))
-    rows, columns = counts.any(axis=1), counts.any(axis=0)
+    rows, columns = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
     if min(rows.sum(), columns.sum()) < 2:
         return None
     finding = judge(counts[rows][:, columns], *_rule(settings))
@@ -84,7 +84,8 @@ def edge_p_values(
     edges, p_values = np.argwhere(graph), {}
     for done, (cause, effect) in enumerate(edges):
         progress(done / len(edges), "Testing each edge")
-        family = [*(at for at in np.flatnonzero(graph[:, effect]) if at != cause), cause, effect]
+        causes = np.flatnonzero(graph[:, effect]).tolist()
+        family = [*(at for at in causes if at != cause), cause, effect]
         sizes = [len(variables[at].values) for at in family]
         is_whole = (codes[family] >= 0).all(axis=0)
         cells = np.ravel_multi_index(tuple(codes[family][:, is_whole]), sizes)

@@ -25,11 +25,11 @@ def redraw(
         counts = np.bincount(cells, weights * ~is_gap[child], sizes[family].prod()) + _SMOOTHING
         counts = counts.reshape(sizes[family])
         tables.append(np.log(counts / counts.sum(axis=-1, keepdims=True)))
-    for variable in np.flatnonzero(is_gap.any(axis=1)):
+    for variable in np.flatnonzero(is_gap.any(axis=1)).tolist():
         rows = np.flatnonzero(is_gap[variable])
         values = np.arange(sizes[variable])[:, None]
         odds = rng.gumbel(size=(len(values), len(rows)))
-        for child in (variable, *np.flatnonzero(graph[variable])):
+        for child in (variable, *np.flatnonzero(graph[variable]).tolist()):
             cell = [values if one == variable else codes[one, rows] for one in families[child]]
             odds += tables[child][tuple(cell)]
         codes[variable, rows] = odds.argmax(axis=0)

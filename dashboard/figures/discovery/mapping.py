@@ -82,7 +82,7 @@ def sankey(mapping: Mapping, height: int = 330) -> go.Figure:
     sources, targets, widths, link_states = (
         np.array(part).tolist() for part in zip(*links, strict=True)
     )
-    used = flows.any(axis=0)  # Plotly drops a node without links, and shifts the positions.
+    used = flows.sum(axis=0) > 0  # Plotly drops a node without links, and shifts the positions.
     layers = shown.counts.sum(axis=1), flows.sum(axis=1), flows.sum(axis=0)[used]
     trace = go.Sankey(
         arrangement="fixed",
@@ -220,6 +220,6 @@ def hidden_cause(result: PairResult, height: int = 260) -> list[go.Figure]:
         kept = np.sort(np.argsort(-hidden.shares @ given, kind="stable")[:20])
         values = [short(variable.values[at]) for at in kept]
         traces = _shaded(given[:, kept], len(kept) <= 12, hovertemplate="%{z:.1%}<extra></extra>")
-        axes = {"xaxis": _ticks(values), "yaxis": _ticks(levels, downward=True)}
+        axes: dict[str, Any] = {"xaxis": _ticks(values), "yaxis": _ticks(levels, downward=True)}
         figures.append(chart(*traces, x=label(variable.name), height=height, **axes))
     return figures

@@ -84,7 +84,8 @@ def _pair(selection: Selection, names: list[str], row: Any) -> dict[str, Any]:
     likely = [*selection.cached(_guesses)[1], *names]
     x = _select(selection, row, "First column", names, selection.defaults.get("x", likely[0]))
     y = _select(selection, row, "Second column", names, selection.defaults.get("y", likely[1]))
-    count, bins = _count(selection, row, names), {}
+    count = _count(selection, row, names)
+    bins: dict[str, Any] = {}
     if count in (x, y):
         raise InputError(f"'{count}' cannot be both the counts and one of the pair.")
     for name in dict.fromkeys((x, y)):
@@ -186,7 +187,8 @@ def _column_rules(
             "Bins": st.column_config.TextColumn(help=_BINS_HELP),
         },
     )
-    edited, bins = edited[edited["Column"].isin(chosen)], {}
+    edited = edited[edited["Column"].isin(chosen)]
+    bins: dict[str, Any] = {}
     for name, typed in zip(edited["Column"], edited["Bins"].fillna(""), strict=True):
         bins |= _parse_bins(name, typed)
     return [tier.tolist() for _, tier in edited.groupby("Time tier")["Column"]], bins

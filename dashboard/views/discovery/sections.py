@@ -118,8 +118,10 @@ def stability(result: PairResult, found: Stability) -> list[Section]:
             if is_steady
             else "The verdict changes with the bins, so do not lean on it."
         )
-        tone = "plain" if is_steady else "warning"
-        sections.append(Section("Other binnings", sentence, pd.DataFrame(rows), tone=tone))
+        table = pd.DataFrame(rows)
+        sections.append(
+            Section("Other binnings", sentence, table, tone="plain" if is_steady else "warning")
+        )
     return sections
 
 
