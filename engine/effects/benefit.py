@@ -59,9 +59,10 @@ def effects_by_column(rows: UsedRows, column: pd.Series) -> pd.DataFrame:
         groups.append(("(all others)", text.notna() & ~text.isin(common)))
         return _by_group(rows, [*groups, ("(blank)", text.isna())])
     values = numbers(cells, kind)
-    tops = np.unique(values[~np.isnan(values)])
+    counted = values[~np.isnan(values) & (rows.scores.weight > 0)]
+    tops = np.unique(counted)
     if len(tops) > _MOST_GROUPS:
-        tops = np.unique(np.nanquantile(values, np.arange(1, 6) / 5, method="lower"))
+        tops = np.unique(np.quantile(counted, np.arange(1, 6) / 5, method="lower"))
     for bottom, top in zip(np.r_[-np.inf, tops], tops, strict=False):
         inside = (values > bottom) & (values <= top)
         ends = [cells[inside].iloc[pick(values[inside])] for pick in (np.argmin, np.argmax)]

@@ -38,7 +38,9 @@ def test_a_three_arm_test_goes_from_upload_through_every_tab_to_a_saved_model(ap
     assert widget(page.at.selectbox, "Control").value == "none"
     assert "customer" not in widget(page.at.multiselect, "Covariates").value
     assert "like an ID" in page.text and "known before `offer`" in page.at.multiselect[-1].label
-    assert f"{(table['offer'] == 'newsletter').sum()} in `newsletter` (another arm)" in page.text
+    assert (
+        f"{(table['offer'] == 'newsletter').sum()} in arm `newsletter` (another arm)" in page.text
+    )
 
     page.set(**QUICK).train()
     assert (

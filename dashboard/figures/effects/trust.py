@@ -60,7 +60,7 @@ def placebo(table: pd.DataFrame, units: Units) -> go.Figure:
 def sensitivity(found: Sensitivity) -> go.Figure:
     """Along each curve, a·b / (1 − a) is what it is where both shares equal the strength."""
     columns = found.columns
-    named = (columns["treatment"] * columns["outcome"]).nlargest(2).index
+    named = (columns["treatment"] * columns["outcome"]).nlargest(1).index
     widest = np.max(columns[["treatment", "outcome"]].to_numpy(float), axis=0, initial=0)
     right, top = np.clip(np.maximum(1.3 * widest, 2.2 * found.to_zero), 0.02, 1)
     figure = chart(

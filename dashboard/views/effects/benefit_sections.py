@@ -18,7 +18,10 @@ def caution(outcome: Outcome) -> Section:
             "Differences below may be chance, and the average is the best guess for everyone."
         )
     if findings.overlap.poor:
-        notes.append("The arms overlap poorly, so these figures describe only the treated.")
+        notes.append(
+            "The arms overlap poorly, so these figures describe only the treated, and a gap "
+            "between groups may come from a lack of similar controls."
+        )
     return Section("", " ".join(notes), tone="warning")
 
 

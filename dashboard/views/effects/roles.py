@@ -87,7 +87,7 @@ def _covariates(selection: Selection, roles: Roles, names: list[str]) -> tuple[s
         start = [name for name in free if name in defaults.get("covariates", free)]
     ticked = st.multiselect(
         f"Covariates: **was each one known before {code(roles.treatment)}?** No check can tell. "
-        "Remove any that was measured afterwards, or it will hide part of the effect.",
+        "Remove any that was measured afterwards, because it can distort the effect.",
         free,
         start,
         key=selection.key("covariates", roles.treatment, roles.outcome, roles.truth),

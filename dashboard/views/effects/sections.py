@@ -70,7 +70,8 @@ def histogram(outcome: Outcome, reference: np.ndarray | None = None) -> Section:
     caption = f"One estimate for each {'treated ' * result.findings.overlap.poor}row."
     if reference is not None:
         caption += (
-            " Grey is how widely the same learner's estimates spread when all effects are equal."
+            " Grey is how widely the same learner's estimates spread when all effects are equal,"
+        caption += " in one simulated draw: it illustrates, and the test decides."
         )
     return Section("", "", figure, f"{caption} {sentences.left_out(result.findings.left_out, 3)}")
 

@@ -67,7 +67,7 @@ def left_out(table: pd.DataFrame, most: int = 6) -> str:
         return ""
     largest = table.sort_values("rows", ascending=False, kind="stable")[:most]
     parts = [
-        f"{rows:,}{f' in {code(arm)}' if arm else ''} ({reason})"
+        f"{rows:,}{f' in arm {code(arm)}' if arm else ''} ({reason})"
         for arm, reason, rows in largest.itertuples(index=False)
     ]
     parts += ["and others"] * (len(table) > most)

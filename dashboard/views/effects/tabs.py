@@ -89,7 +89,6 @@ def trust(run: RunView) -> None:
     with left:
         show(run.cached(trust_sections.overlap))
         show(run.cached(trust_sections.sensitivity))
-        show(run.cached(trust_sections.assumptions))
     with right:
         show(run.cached(trust_sections.balance))
         heading = st.empty()
@@ -98,6 +97,7 @@ def trust(run: RunView) -> None:
         with heading.container():
             waiting = Section("A placebo")
             show(waiting if table is None else trust_sections.placebo(run.outcome, table))
+        show(run.cached(trust_sections.assumptions))
 
 
 def inside(run: RunView) -> None:
