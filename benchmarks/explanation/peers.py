@@ -14,7 +14,7 @@ from benchmarks.explanation.tasks import TASKS, chosen, fitted
 from engine.core.progress import silent
 from engine.explanation.comparison import contest
 
-CASES = 30
+CASES = 20
 
 
 def race(name: str, seed: int) -> list[dict[Any, Any]]:

@@ -17,7 +17,7 @@ from engine.explanation.result import Comparison
 from engine.nn.runtime import repeatable
 
 # The most that the other variant and PGExplainer train on. A case costs the latter ten times more.
-VARIANT_CASES, PG_CASES = 800, 80
+VARIANT_CASES, PG_CASES = 600, 60
 
 Weigher = Callable[[int, np.ndarray], np.ndarray]  # A case and its scene's rows, to their weights.
 

@@ -33,7 +33,7 @@ EXAMPLES = (
         "Mutagenicity: 4,337 real molecules",
         "Ames test results (Kazius, McGuire and Bursi, 2005), as graphs by Riesen and Bunke "
         "(2008). Class 0 is the mutagen. Where the file has it, the mask of NO₂ and NH₂ bonds is "
-        "by Luo et al. (2020). Training takes about half a minute.",
+        "by Luo et al. (2020). Training takes about a minute.",
         lambda: [tu_set("Mutagenicity")],
         generated=False,
     ),

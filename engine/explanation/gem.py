@@ -248,7 +248,7 @@ class Gem(Estimator[GemSettings]):
         progress: Progress,
     ) -> None:
         network = self._new_explainer().to(device)
-        budget = self.settings.budget or (500_000 if isinstance(target, BuiltInTarget) else 60_000)
+        budget = self.settings.budget or (400_000 if isinstance(target, BuiltInTarget) else 60_000)
         train = train[_has_edges(graphs)[train]][: min(MOST_CASES, budget // 20)]
         self.taught_on_ = 0
         if len(train):

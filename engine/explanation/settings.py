@@ -46,7 +46,7 @@ class GemSettings(NeuralSettings):
     budget: int | None = setting(
         None,
         "Questions to the model",
-        "About how many altered graphs the model is asked about in training. By default 500,000 "
+        "About how many altered graphs the model is asked about in training. By default 400,000 "
         "for the built-in model and 60,000 for any other. Large graphs count as several.",
         low=100,
         high=10**9,
@@ -75,7 +75,8 @@ class GemSettings(NeuralSettings):
     edge_dropout: float = setting(
         0.15,
         "Built-in model's edge dropout",
-        "The mean share of edges hidden in training, which teaches the model to judge subgraphs.",
+        "Teaches the model to judge subgraphs. For graphs, the share of edges hidden in training. "
+        "For nodes, it sets the weight of training on small subgraphs. 0 gives a plain model.",
         low=0.0,
         high=0.5,
     )

@@ -17,20 +17,13 @@ from engine.explanation.groups import group_edges
 from engine.explanation.scenes import Ask, Scenes
 from engine.explanation.selection import select
 from engine.explanation.settings import GemSettings
-from engine.explanation.teacher import SHAPLEY_STEPS, eliminate, log_odds, shapley
+from engine.explanation.teacher import SHAPLEY_STEPS, shapley
 
 MOST_CASES = 4_000
 TRIES = 6  # Selections tried on each case in a step of practice.
-NOISE = 0.15  # Of the scores, when trying selections.
-PRACTICE_WEIGHT = 0.3
-RATE = 0.01
-SHARP = 1.0
-PAIRS = 2
-START = 0.3
-STEPS = 1200
-ELIM = 0.3
-NORM = 0
-EXACT = 0.0
+NOISE = 0.3  # Of the scores, when trying selections.
+MOST_PRACTICE = 0.7  # The share of training, at its end, that includes practice.
+USUAL_STEPS = 700
 
 
 @dataclass(frozen=True)
@@ -73,23 +66,20 @@ class Course:
 def teach_scorer(network: EdgeScorer, course: Course, progress: Progress) -> int:
     """Imitate the Shapley values, then also practise. Returns the number of cases used."""
     settings, rng = course.settings, course.rng
-    per_pair = 2 * (np.minimum(course.scenes.edge_counts, SHAPLEY_STEPS) + 1)
-    scenes, cost = course.affordable(per_pair, 0.5)
-    pairs = int(np.clip(0.5 * course.budget / cost, 1, PAIRS))
-    classes = course.probabilities.argmax(axis=1)
-    ask = course.metered(pairs * per_pair[: len(scenes)].sum(), span(progress, 0, 0.25))
+    questions = 2 * (np.minimum(course.scenes.edge_counts, SHAPLEY_STEPS) + 1)
+    scenes, cost = course.affordable(questions, 0.5)
+    questions, classes = questions[: len(scenes)], course.probabilities.argmax(axis=1)
+    ask = course.metered(questions.sum(), span(progress, 0, 0.25))
     groups = group_edges(scenes, settings.groups)
-    if ELIM and scenes.hops is not None:
-        values = np.exp(-eliminate(ask, scenes, classes, groups, ELIM)[groups.of_edge] / 6)
-    else:
-        values = shapley(ask, scenes, classes, groups, pairs, rng)[groups.of_edge]
+    # One order and its reverse are noisy, but the explainer averages over the cases.
+    values = shapley(ask, scenes, classes, groups, 1, rng)[groups.of_edge]
     largest = np.full(len(scenes), 0.01)  # A scene in which nothing matters must not shout noise.
     np.maximum.at(largest, scenes.edge_scene, np.abs(values))
     wanted = tensor((values / largest[scenes.edge_scene]).astype(np.float32), course.device)
 
     epochs = _epochs(settings, scenes)
-    per_epoch = TRIES * cost / per_pair[: len(scenes)].mean()
-    practice = min(1 - START, (course.budget - pairs * cost) / (per_epoch * epochs))
+    per_epoch = TRIES * cost / questions.mean()
+    practice = min(MOST_PRACTICE, (course.budget - cost) / (per_epoch * epochs))
 
     def error(cases: np.ndarray, done: float) -> Tensor:
         batch, origin = scenes.take(cases)
@@ -99,9 +89,9 @@ def teach_scorer(network: EdgeScorer, course: Course, progress: Progress) -> int
             return imitation
         gain = _practise(course, batch, classes[cases], scores.detach().cpu().numpy())
         reward = (scores * tensor(gain.astype(np.float32), course.device)).sum() / len(cases)
-        return imitation - PRACTICE_WEIGHT / NOISE * reward
+        return imitation - reward / NOISE
 
-    _descend(network, error, scenes, epochs, RATE, True, rng, span(progress, 0.25, 1))
+    _descend(network, error, scenes, epochs, 0.01, True, rng, span(progress, 0.25, 1))
     return len(scenes)
 
 
@@ -116,16 +106,15 @@ def _practise(
     """
     rng, k = course.rng, course.settings.k
     sizes = np.rint(k * np.exp(rng.uniform(np.log(0.5), np.log(3), len(scenes)))).clip(1)
-    sizes[rng.random(len(sizes)) < EXACT] = k
+    sizes[rng.random(len(sizes)) < 0.4] = k
     which = np.tile(np.arange(len(scenes)), TRIES)
     copies, origin = scenes.take(which)
     noisy = scores[origin] + NOISE * rng.gumbel(size=len(origin))
     chosen = select(copies, noisy, sizes.astype(np.int64)[which], course.connected)
     kept = course.ask(copies.with_edges(chosen))[np.arange(len(which)), classes[which]]
-    reward = (1 + np.tanh(SHARP * log_odds(kept) / 2)).reshape(TRIES, -1) / 2
-    advantage = (
-        (reward - reward.mean(axis=0)) * (0.3 / (reward.std(axis=0) + NORM) if NORM else 1)
-    ).ravel()
+    reward = kept.reshape(TRIES, -1)
+    # Scaled within a case, so that one whose tries all fail still learns which fail least.
+    advantage = 0.3 * ((reward - reward.mean(axis=0)) / (reward.std(axis=0) + 0.05)).ravel()
     return np.bincount(origin, chosen * advantage[copies.edge_scene]) / (TRIES - 1)
 
 
@@ -157,7 +146,7 @@ def _steps(scenes: Scenes) -> int:
 
 
 def _epochs(settings: GemSettings, scenes: Scenes) -> int:
-    return settings.epochs or int(np.clip(STEPS / _steps(scenes), 10, 60))
+    return settings.epochs or int(np.clip(USUAL_STEPS / _steps(scenes), 10, 60))
 
 
 def _descend(

@@ -16,9 +16,8 @@ Step through the paper's teacher on the case above.
 """
 RECOMMENDED = """\
 One removal at a time misses causes that back each other up, since each is spare while the other is
-there. So the recommended variant has other teachers. For a graph, it adds the edges in random
-orders, and credits each with its mean gain: its **Shapley value**, shown here for this case. For a
-node, it drops the least useful edges and measures again, until one is left.
+there. So the recommended teacher adds the edges in random orders, and credits each with its mean
+gain: its **Shapley value**, shown here for this case.
 
 Then the explainer **practises**. It tries a few selections of edges on the model, and moves toward
 those that keep the prediction.
