@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.effects.intervals import dots, named_rows, rule
-from dashboard.figures.effects.units import Units
+from dashboard.figures.effects.units import Units, short
 from dashboard.figures.style import ANSWER, BASELINE, CONTRAST, PAIR, TRUTH, chart, faded
 from engine.effects.result import Estimate
 
@@ -88,7 +88,9 @@ def averages(adjusted: dict[str, Estimate], raw: Estimate, units: Units) -> go.F
 
 def two_outcomes(outcomes: pd.DataFrame, names: list[str], units: Units) -> go.Figure:
     """For each row of `outcomes`, a line from the outcome without treatment to the one with it."""
-    title = units.axis("Expected").replace("percentage points", "%")
+    title = units.axis("Expected")
+    if units.question.share:
+        title = f"Chance of {short(units.question.outcome)} (%)"
     figure = chart(x=title, height=150 + 50 * len(names), yaxis=named_rows(names))
     for treated, column in enumerate(("if_control", "if_treated")):
         values = outcomes[column].to_numpy()

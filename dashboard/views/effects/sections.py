@@ -71,7 +71,7 @@ def histogram(outcome: Outcome, reference: np.ndarray | None = None) -> Section:
     if reference is not None:
         caption += (
             " Grey is how widely the same learner's estimates spread when all effects are equal,"
-        caption += " in one simulated draw: it illustrates, and the test decides."
+            " in one simulated draw: it illustrates, and the test decides."
         )
     return Section("", "", figure, f"{caption} {sentences.left_out(result.findings.left_out, 3)}")
 

@@ -71,7 +71,7 @@ def left_out(table: pd.DataFrame, most: int = 6) -> str:
         for arm, reason, rows in largest.itertuples(index=False)
     ]
     parts += ["and others"] * (len(table) > most)
-    return f"{counted(int(table['rows'].sum()), 'row')} left out: {', '.join(parts)}."
+    return f"Rows left out: {', '.join(parts)}."
 
 
 def overlap(findings: Findings) -> str:
