@@ -1,4 +1,4 @@
-"""The five tasks, and the Gem that each benchmark fits on them."""
+"""The tasks, and the Gem that each benchmark fits on them."""
 
 import argparse
 import functools
@@ -37,6 +37,7 @@ TASKS = {
         lambda _: _real("explanations/Mutagenicity.zip"), 15, {"edge_dropout": 0.0}
     ),
     "nci1": Task(lambda _: _real("graphs/NCI1.zip"), 15),
+    "ba-shapes-plain": Task(lambda seed: ba_shapes(seed=seed), 6, {"edge_dropout": 0.0}),
 }
 
 

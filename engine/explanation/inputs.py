@@ -15,5 +15,5 @@ def read(files: list[DataFile], roles: GraphRoles) -> GraphSet:
 
 
 def templates() -> list[DataFile]:
-    """Small files that show the formats."""
-    return graph_templates()
+    """Three small tables that can be uploaded together."""
+    return graph_templates()[:3]

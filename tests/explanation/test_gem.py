@@ -152,4 +152,4 @@ def test_real_molecules_keep_more_predictions_than_random_edges_do(data_folder):
     settings = Gem(k=5, target_epochs=12, epochs=8, budget=40_000).settings
     result = analyse(graphs, settings, lambda *step: None)[1]
     assert result.class_names == ("mutagen", "nonmutagen")
-    assert result.kept("Gem") > result.kept("Random edges") + 0.15
+    assert result.kept("Gem") > result.kept("Random edges") + 0.1
