@@ -80,7 +80,8 @@ def report(name: str, methods: list[str], seeds: int) -> None:
     if "KGCR" in rows:
         table["KGCR's ndcg over it"] = rows["KGCR"]["ndcg"] / table["ndcg"]
     print_table(table)
-    print_table(changes)
+    if changes:
+        print_table(changes)
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ from engine.recommendation.training import Network
 
 COLLABORATIVE_TEMPERATURE, PREFERENCE_TEMPERATURE = 0.4, 0.2
 LEARNING_RATE = 0.03
-EXPOSURE = 0.4  # The weight of an item's log popularity in g.
+EXPOSURE = 0.25  # The weight of an item's log popularity in g.
 AVERAGING = 0.05  # The model is a running average of the steps, each with this weight.
 ID_DROPOUT = 0.3  # So that attributes learn to stand alone, as they must for a cold item.
 NEGATIVES = 768

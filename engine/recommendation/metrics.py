@@ -5,6 +5,7 @@ import numpy as np
 from engine.recommendation.matrices import Matrix, column_counts, row_counts, row_of_each
 
 LONG_TAIL = 0.8
+_GROUP = 16
 
 
 def hide(scores: np.ndarray, seen: Matrix) -> np.ndarray:
@@ -15,11 +16,25 @@ def hide(scores: np.ndarray, seen: Matrix) -> np.ndarray:
 
 def top_k(scores: np.ndarray, k: int) -> np.ndarray:
     """Each row's best `k` columns, best first. One that scores −∞ is never listed."""
-    cut = max(scores.shape[1] - k, 0)
-    best = np.sort(np.argpartition(scores, cut, axis=1)[:, cut:], axis=1)
+    best = np.sort(_best_columns(scores, k), axis=1)
     values = np.take_along_axis(scores, best, axis=1)
     order = np.argsort(-values, axis=1, kind="stable")
     return np.take_along_axis(np.where(values > -np.inf, best, -1), order, axis=1)
+
+
+def _best_columns(scores: np.ndarray, k: int) -> np.ndarray:
+    """The best k lie in the k groups with the highest maxima, and maxima are quick to find."""
+    rows, columns = scores.shape
+    groups = columns // _GROUP
+    if groups < 4 * k:
+        cut = max(columns - k, 0)
+        return np.argpartition(scores, cut, axis=1)[:, cut:]
+    maxima = scores[:, : groups * _GROUP].reshape(rows, _GROUP, groups).max(axis=1)
+    members = _best_columns(maxima, k)[:, :, None] + groups * np.arange(_GROUP)
+    left_over = np.tile(np.arange(groups * _GROUP, columns), (rows, 1))
+    candidates = np.hstack([members.reshape(rows, k * _GROUP), left_over])
+    chosen = _best_columns(np.take_along_axis(scores, candidates, axis=1), k)
+    return np.take_along_axis(candidates, chosen, axis=1)
 
 
 def hits(lists: np.ndarray, relevant: Matrix) -> np.ndarray:

@@ -57,6 +57,15 @@ def test_a_seen_item_loses_even_to_a_very_negative_score():
     assert metrics.top_k(scores, 3).tolist() == [[2, 1, -1]]
 
 
+@pytest.mark.parametrize("columns", [1, 5, 319, 320, 335, 6007])
+def test_the_top_k_equals_a_full_sort(columns):
+    scores = np.random.default_rng(0).normal(size=(40, columns))
+    scores[0, -3:] += 10
+    expected = np.argsort(-scores, axis=1)[:, :5]
+    assert metrics.top_k(scores, 5).tolist() == expected.tolist()
+    assert metrics.top_k(scores, 1).tolist() == expected[:, :1].tolist()
+
+
 def test_the_penalty_is_read_off_at_the_same_coverage():
     rows = [(tradeoff.PENALTY, 0.2, 0.4), (tradeoff.PENALTY, 0.1, 0.8), (tradeoff.PENALTY, 0, 0.5)]
     curve = pd.DataFrame(rows, columns=["method", "ndcg", "coverage"])

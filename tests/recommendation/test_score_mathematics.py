@@ -100,7 +100,7 @@ def test_the_recommended_variant_scores_as_its_equations_say(backdoor):
     candidate, remembered, own = network.average_items.numpy().transpose(1, 0, 2)
     described = tf_idf(LOG.catalogue.links) @ network.average_attributes.numpy()
     items, counts = own + backdoor * described, np.log1p(X.sum(0))
-    exposure = 0.4 * (counts - (X @ counts).sum() / X.sum())
+    exposure = 0.25 * (counts - (X @ counts).sum() / X.sum())
     parts = network.scorer().parts(LOG.liked, EVERYONE)
     assert parts.collaborative == close(unit(X @ remembered) @ unit(candidate).T / 0.4)
     assert parts.preference == close(unit(X @ items) @ unit(items).T / 0.2 + exposure)
