@@ -179,7 +179,7 @@ def covariates_of(
     if covariates is None:
         return [name for name in table.columns if name not in taken]
     listed = isinstance(covariates, Iterable) and not isinstance(covariates, str)
-    names: list[Hashable] = list(covariates) if listed else [covariates]  # type: ignore[list-item]
+    names: list[Hashable] = list(covariates) if listed else [covariates]
     for name in names:
         column_of(table, name, "a covariate")
         if name in taken:

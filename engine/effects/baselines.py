@@ -54,7 +54,8 @@ def outcome_members(
     shared = [(*parts, forest) for parts, forest in zip(flat, forests, strict=True)]
     members["boosted_s"] = OutcomeMember(shared, no_parts(), no_parts(), sample.binary)
 
-    separate, corrections = [], []
+    separate: list[list[Parts]] = []
+    corrections: list[list[Parts]] = []
     for arm, rows in enumerate(arms):
         own, target, folds = with_arms.take(rows), task.take(rows), sample.folds[rows]
         plain, flat = grid.take(rows), _flat(target, folds)

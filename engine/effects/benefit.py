@@ -74,7 +74,7 @@ def _short(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         return str(value.date())
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.4g}"
+        return f"{value:,.0f}" if abs(float(value)) >= 1_000 else f"{value:.4g}"
     return str(value)
 
 

@@ -74,7 +74,7 @@ def rules(outcome: Outcome) -> Section:
 
 def qini(outcome: Outcome, cost: float = 0.0, top: int = 100) -> Section:
     result = outcome.result
-    gains = gain_curve(result.rows, outcome.settings.sign, cost)
+    gains = gain_curve(result.rows, outcome.model.settings.sign, cost)
     return Section(
         "The Qini curve",
         content=figures.qini(gains, top, Units.of(result.findings)),
@@ -86,7 +86,7 @@ def qini(outcome: Outcome, cost: float = 0.0, top: int = 100) -> Section:
 
 def policies(outcome: Outcome, cost: float, top: int) -> Section:
     rows, units = outcome.result.rows, Units.of(outcome.result.findings)
-    sign, weight = outcome.settings.sign, rows.scores.weight
+    sign, weight = outcome.model.settings.sign, rows.scores.weight
     pays = sign * rows.held_out_effect > cost
     choices = {
         f"The top {top}%": rows.rank < top / 100,

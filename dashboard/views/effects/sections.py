@@ -85,7 +85,7 @@ def averages(outcome: Outcome) -> Section:
         "",
         content=figures.averages(adjusted, findings.raw, Units.of(findings)),
         caption=f"{lead}, with 95% intervals, assuming that "
-        f"{sentences.assumption(outcome.settings.randomised)}.",
+        f"{sentences.assumption(outcome.model.settings.randomised)}.",
     )
 
 

@@ -13,7 +13,7 @@ from engine.core.outcome import Outcome
 def overlap(outcome: Outcome) -> Section:
     result, title = outcome.result, "Overlap"
     findings = result.findings
-    if outcome.settings.randomised:
+    if outcome.model.settings.randomised:
         return Section(
             title,
             f"Randomisation gave every row the same chance, {result.rows.treated.mean():.0%}, "
@@ -38,7 +38,7 @@ def balance(outcome: Outcome) -> Section:
         f"Of {counted(len(table), 'feature')}, the arms differ on {before or 'none'} before "
         f"weighting and on **{after or 'none'} after**."
     )
-    if outcome.settings.randomised:
+    if outcome.model.settings.randomised:
         sentence = (
             f"Of {counted(len(table), 'feature')}, the arms differ on **{before or 'none'}**. "
             "Randomised rows need no weighting; large gaps would put the randomisation in doubt."
@@ -50,7 +50,7 @@ def balance(outcome: Outcome) -> Section:
 
 def sensitivity(outcome: Outcome) -> Section:
     found, title = outcome.result.sensitivity, "A hidden confounder"
-    if outcome.settings.randomised:
+    if outcome.model.settings.randomised:
         return Section(title, "Randomisation rules one out.")
     doubt = "the interval includes zero already"
     if found.to_doubt > 0:
@@ -82,7 +82,7 @@ def placebo(outcome: Outcome, table: pd.DataFrame) -> Section:
 def assumptions(outcome: Outcome) -> Section:
     findings, covariates = outcome.result.findings, outcome.model.covariates_
     points = [
-        f"{sentences.assumption(outcome.settings.randomised).capitalize()}.",
+        f"{sentences.assumption(outcome.model.settings.randomised).capitalize()}.",
         f"Every covariate was known before {code(findings.question.treatment)}: "
         f"{codes(covariates, 12) or 'there are none'}.",
         "Rows are independent, and one row's treatment does not affect another's outcome.",

@@ -146,7 +146,7 @@ class _Search:
         for place, parent in enumerate(parents):
             values = term_values(parent, self.columns)
             histograms(grid.bins, values, residual, curvature, sums[place])
-            least[place] = _LEAST_ROWS / max(np.count_nonzero(values), 1)
+            least[place] = _LEAST_ROWS / max(int(np.count_nonzero(values)), 1)
         line, steps, hinges = _gains(sums[..., 0], sums[..., 1], grid.centres, least)
         promise = np.maximum(steps.max(axis=2), line + hinges.max(axis=2))
         roots = len(self.roots)
