@@ -37,7 +37,4 @@ def preload() -> None:
     for package in "dashboard.widgets", "dashboard.views":
         path = importlib.import_module(package).__path__
         for module in pkgutil.walk_packages(path, f"{package}."):
-            try:
-                importlib.import_module(module.name)
-            except Exception:  # TEMPORARY
-                pass
+            importlib.import_module(module.name)

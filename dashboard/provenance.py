@@ -21,7 +21,7 @@ def describe(run: Run) -> str:
     if run.applied:
         return f"From the saved model {code(run.given_model)}, on {data_name(run)}."
     changed = [
-        f"{spec.label.lower()} {code(run.options[spec.name])}"
+        _setting(spec.label, run.options[spec.name])
         for spec in METHODS[run.method].settings_type.specs()
         if run.options.get(spec.name, spec.default) != spec.default
     ]
@@ -48,6 +48,12 @@ def script(run: Run) -> str:
             "",
         ]
     )
+
+
+def _setting(label: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return f"“{label}” {'on' if value else 'off'}"
+    return f"{label.lower()} {code(value)}"
 
 
 def _keyword(name: str, value: Any) -> str:

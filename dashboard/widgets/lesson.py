@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dashboard.figures.section import Section
+from dashboard.widgets.run_view import RunView
 from dashboard.widgets.sections import show
 
 T = TypeVar("T")
@@ -23,6 +24,17 @@ def lesson_parts(method: str) -> dict[str, str]:
     return {
         name.strip(): body.strip() for name, body in zip(pieces[::2], pieces[1::2], strict=True)
     }
+
+
+def how_it_works(run: RunView) -> None:
+    """A tab that shows the lesson's idea, sources and equations."""
+    parts = lesson_parts(run.record.method)
+    idea, equations = st.columns(2, gap="large")
+    with idea:
+        show(Section("The idea", parts["Idea"]))
+        show(Section("Sources", parts["Sources"]))
+    with equations:
+        show(Section("Equations", parts["Equations"]))
 
 
 class Lesson:

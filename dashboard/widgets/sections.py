@@ -14,6 +14,7 @@ from dashboard.text import plain
 from engine.core.errors import InputError
 from engine.jobs.cache import digest
 
+_ROWS_WITHOUT_SCROLLING = 16
 _TOOLBAR = {
     "displaylogo": False,
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
@@ -79,7 +80,12 @@ def _content(section: Section, key: str, clickable: bool) -> list[Any]:
             return list(state["selection"]["points"])
         st.plotly_chart(content, key=key, config=_TOOLBAR)
     elif isinstance(content, pd.DataFrame):
-        st.dataframe(content, hide_index=not any(content.index.names), placeholder="–")
+        st.dataframe(
+            content,
+            height="content" if len(content) <= _ROWS_WITHOUT_SCROLLING else "auto",
+            hide_index=not any(content.index.names),
+            placeholder="–",
+        )
     elif content is not None:
         from dashboard.widgets.graph_view import graph_view
 
