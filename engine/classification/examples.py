@@ -45,7 +45,7 @@ EXAMPLES = (
         "molecules",
         "Made-up molecules, as SMILES",
         "400 generated molecules. One is *toxic* if it has a nitro group on an aromatic ring, and "
-        "one class in 20 is then flipped, so 95% is the best possible accuracy.",
+        "one class in 20 is then flipped, so expect about 95% at best.",
         lambda: [DataFile.from_table("molecules.csv", molecule_table(400))],
     ),
     _real("MUTAG", "MUTAG: mutagenic molecules", "188 molecules (Debnath et al., 1991)."),

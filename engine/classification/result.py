@@ -64,10 +64,10 @@ class Result:
 
     def accuracies(self) -> pd.DataFrame:
         """On the tested graphs: the model, each branch alone, and the commonest class."""
-        branches = {STRUCTURE: self.votes.structure, FEATURES: self.votes.features}
         guesses = {FUSED: self.predicted}
         if self.votes.structure is not None and self.votes.features is not None:
-            guesses |= {name: np.argmax(one, axis=1) for name, one in branches.items()}
+            guesses[STRUCTURE] = self.votes.structure.argmax(axis=1)
+            guesses[FEATURES] = self.votes.features.argmax(axis=1)
         guesses[MAJORITY] = np.full(len(self.given), self.majority)
         count = int(self.tested.sum())
         rows = [

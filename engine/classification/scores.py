@@ -52,7 +52,14 @@ def roc(is_positive: np.ndarray, scores: np.ndarray) -> Roc | None:
 
 
 def reliability(confidence: np.ndarray, right: np.ndarray) -> pd.DataFrame:
-    """Even groups of graphs, from least to most sure: stated confidence against accuracy."""
-    groups = np.array_split(np.argsort(confidence, kind="stable"), np.clip(len(right) // 12, 1, 10))
+    """Groups of graphs, from least to most sure: stated confidence against accuracy.
+
+    They are about even, but twins stay together: a file sorted by class would otherwise put
+    the right ones in one group and the wrong ones in the next.
+    """
+    rounded = confidence.round(6)
+    below = np.searchsorted(np.sort(rounded), rounded)
+    place = below * np.clip(len(right) // 12, 1, 10) // len(right)
+    groups = [np.flatnonzero(place == group) for group in np.unique(place)]
     rows = [(confidence[g].mean(), *accuracy(right[g]), len(g)) for g in groups]
     return pd.DataFrame(rows, columns=["confidence", "accuracy", "low", "high", "graphs"])

@@ -27,7 +27,8 @@ class Step:
 def wl_steps(pair: GraphSet, rounds: int, labelled: bool = True) -> list[Step]:
     """Rounds 0 to `rounds` on a set of two graphs."""
     scale = max(float(np.sqrt(np.diff(pair.node_starts).prod())), 1.0)
-    steps, matched, dot_product = [], 0, 0
+    steps: list[Step] = []
+    matched = dot_product = 0
     for row in wl_colours(pair, rounds, node_labels=labelled, edge_labels=labelled):
         codes, distinct = pd.factorize(row)
         halves = np.split(codes, pair.node_starts[1:2])

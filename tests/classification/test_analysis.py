@@ -62,6 +62,11 @@ def test_roc_confusion_and_reliability_agree_with_their_definitions():
     np.testing.assert_allclose(groups[["confidence", "accuracy"]], [[0.6, 0], [0.9, 1]])
 
 
+def test_graphs_of_equal_confidence_share_a_point_of_the_calibration_curve():
+    groups = scores.reliability(np.repeat([0.5, 0.9], [36, 12]), np.arange(48) >= 18)
+    assert groups[["accuracy", "graphs"]].to_numpy().tolist() == [[0.5, 36], [1, 12]]
+
+
 def test_twins_are_found_across_the_split_and_across_classes():
     triangles = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
     shapes = [nx.cycle_graph(6), triangles, nx.cycle_graph(6), nx.path_graph(6), nx.path_graph(5)]

@@ -1,5 +1,6 @@
 """The page, through AppTest and in Chromium."""
 
+import networkx as nx
 import pandas as pd
 import pytest
 
@@ -10,7 +11,7 @@ from engine.classification.worlds import molecule_table
 from engine.core import storage
 from engine.data.graph_export import graph_files
 from tests.browser import HOSTILE
-from tests.classification.sets import QUICK, labelled_paths, random_graphs
+from tests.classification.sets import QUICK, from_networks, labelled_paths, random_graphs
 
 TABS = {
     "One graph": "is predicted to be",
@@ -82,6 +83,13 @@ def test_the_report_and_each_graphs_view_take_unusual_results(graphs, settings):
         picture = graph_sections.drawing(outcome, index, next(iter(found.pattern_names), None))
         assert len(picture.content.nodes) == outcome.data[[index]].n_nodes
         assert "After round 2" in graph_sections.own_wl_round(outcome, index, 1, 2)[0].sentence
+
+
+def test_a_tie_for_nearest_is_counted_in_full_whatever_the_files_order():
+    graphs = from_networks([nx.path_graph(3)] * 15, classes=["a"] * 6 + ["b"] * 9)
+    outcome = analyse("classification", graph_files(graphs), holdout=0, **QUICK)
+    caption = graph_sections.details(outcome, 0).neighbours[0].caption
+    assert "14 graphs tie for nearest, and 9 of those are in class `b`" in caption
 
 
 @pytest.mark.browser

@@ -55,7 +55,8 @@ class GraphDetails(NamedTuple):
 def details(outcome: Outcome, index: int) -> GraphDetails:
     result: Result = outcome.result
     model, graph = outcome.model, outcome.data[[index]]
-    patterns, names, table = None, {}, None
+    patterns = table = None
+    names: dict[int, str] = {}
     if model.has_neighbours and model.settings.kernel == "wl":
         patterns = model.patterns(graph, 0)
         names, table = _strongest(result, graph, patterns)
@@ -146,9 +147,10 @@ def _describe(graph: GraphSet, centre: int, rounds: int) -> str:
 def _neighbours(outcome: Outcome, index: int) -> list[Section]:
     """The table of nearest training graphs, then the nearest one's drawing if it is at hand."""
     result: Result = outcome.result
-    near = outcome.model.nearest(outcome.data, index, k=6)
+    near = outcome.model.nearest(outcome.data, index, k=len(outcome.model.training_ids_))
     if result.trained[index]:
         near = near[near["graph"] != result.given.index[index]]
+    tied = near["class"][near["similarity"] > near["similarity"].max() - 1e-6]
     near = near.head(5)
     table = pd.DataFrame(
         {
@@ -158,6 +160,12 @@ def _neighbours(outcome: Outcome, index: int) -> list[Section]:
         }
     )
     caption = "The kernel's value: 1 if it sees no difference, and 0 with no pattern in common."
+    if len(tied) > len(near):
+        counts = np.bincount(result.classes.get_indexer(tied))
+        caption += (
+            f" {len(tied):,} graphs tie for nearest, and {counts.max():,} of those are in class "
+            f"{code(result.names[counts.argmax()])}."
+        )
     sections = [Section("Nearest training graphs", "", table, caption)]
     if result.trained.any():  # A saved model keeps its training graphs' patterns, not their edges.
         place = positions(near["graph"].head(1), result.given.index).argmax()
