@@ -7,6 +7,7 @@ Each fold's result is cached, so a run that stops carries on where it was.
 
 import argparse
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -75,10 +76,11 @@ def run_fold(name: str, model: str, split: int, fold: int) -> dict[str, Any]:
 
 
 def folds_of(sets: list[str], models: list[str], most: int) -> Iterator[tuple[str, str, int, int]]:
-    for name in sets:
-        for model in (model for model in models if name in MODELS[model][1]):
-            for split, fold in list(np.ndindex(3 if name in SMALL else 1, FOLDS))[:most]:
-                yield name, model, split, fold
+    """Every set's first split comes first, so that a short run already covers them all."""
+    for split, name, fold, model in itertools.product(range(3), sets, range(FOLDS), models):
+        wanted = name in MODELS[model][1] and (split == 0 or name in SMALL)
+        if wanted and split * FOLDS + fold < most:
+            yield name, model, split, fold
 
 
 def main() -> None:
