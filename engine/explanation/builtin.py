@@ -185,6 +185,7 @@ def _slivers(scenes: Scenes, rng: np.random.Generator) -> Scenes:
     That is what a node's explanation looks like. Thinning the whole graph evenly never gives
     one, and a model that has seen none puts a hub with six edges in an arbitrary class.
     """
+    assert scenes.hops is not None
     sizes = rng.integers(2, 13, len(scenes))
     nearness = rng.random(len(scenes))[scenes.edge_scene] * scenes.hops[scenes.edges].sum(axis=1)
     return scenes.with_edges(select(scenes, rng.random(len(nearness)) - nearness / 2, sizes, True))

@@ -56,7 +56,8 @@ def contest(
         table = []
         for number, (method, weigh) in enumerate(weighers.items()):
             weigh(int(cases[0]), rows[0])  # A first call pays for caches and lazy imports.
-            weights, spent = [], 0.0
+            weights: list[np.ndarray] = []
+            spent = 0.0
             for case, own in zip(cases.tolist(), rows, strict=True):
                 done = (number + len(weights) / len(cases)) / len(weighers)
                 progress(0.5 + done / 2, f"Explaining with {method}")
@@ -69,7 +70,7 @@ def contest(
             }
             table.append(_row(method, exam, np.concatenate(weights), k) | times)
         controls = exam.controls(np.random.default_rng(gem.settings.seed))
-        table += [_row(method, exam, weights, k) for method, weights in controls.items()]
+        table += [_row(method, exam, blind, k) for method, blind in controls.items()]
     return pd.DataFrame(table)
 
 

@@ -44,7 +44,7 @@ class Course:
         size = np.maximum(1, (self.scenes.node_counts + self.scenes.edge_counts / 4) / 50)
         cost = np.cumsum(questions * size)
         fitting, by_count = (
-            np.searchsorted(c, share * self.budget) for c in (cost, np.cumsum(questions))
+            int(c.searchsorted(share * self.budget)) for c in (cost, np.cumsum(questions))
         )
         # Huge graphs get a few cases even so: none would teach nothing.
         count = max(1, fitting, min(by_count, 16))

@@ -1,6 +1,6 @@
 """Drawings of a case, of a step in its distillation, and of a recurring shape."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -40,7 +40,8 @@ def case_drawing(
         removed=[place[row] for row in removed],
         **look,
     )
-    edges = tuple(replace(edge, key=rows.item(edge.key)) for edge in drawing.edges)  # type: ignore[call-overload]
+    row_at: dict[Hashable, int] = dict(enumerate(place))
+    edges = tuple(replace(edge, key=row_at[edge.key]) for edge in drawing.edges)
     return replace(drawing, edges=edges)
 
 
@@ -56,5 +57,7 @@ def shape_drawing(graphs: GraphSet, shape: Shape) -> Drawing:
         label_names=graphs.label_names,
         edge_label_names=graphs.edge_label_names,
     )
-    centre = [] if graphs.cases is None else np.flatnonzero(nodes == graphs.cases[shape.example])
-    return draw_graph(alone, 0, marked=map(int, centre), meaning="", height=160)
+    centre = -1 if graphs.cases is None else graphs.cases[shape.example]
+    return draw_graph(
+        alone, 0, marked=np.flatnonzero(nodes == centre).tolist(), meaning="", height=160
+    )

@@ -145,7 +145,7 @@ def verdicts(
     ]
     if removed:
         shown = f"Without {counted(len(removed), 'removed edge')}"
-        questions.append((shown, sorted(removed), False, style.WARNING))
+        questions.append((shown, np.array(sorted(removed)), False, style.WARNING))
     found = [Verdict("Whole graph", one.probability, result.class_names[explained], style.BASELINE)]
     for shown, rows, only, colour in questions:
         answer = outcome.model.what_if(outcome.data, index, rows, only=only).to_numpy()

@@ -103,6 +103,6 @@ def _bars(
     graphs: GraphSet, rows: np.ndarray, values: np.ndarray, colours: np.ndarray, axis: str
 ) -> Section:
     top = np.argsort(-values, kind="stable")[:_MOST_BARS]
-    figure = contribution_bars(edge_names(graphs, rows[top]), values[top], colours[top], axis)
+    figure = contribution_bars(edge_names(graphs, rows[top]), values[top], list(colours[top]), axis)
     cut = f"The highest {len(top)} of {len(rows):,} edges." if len(top) < len(rows) else ""
     return Section("", content=figure, caption=cut)
