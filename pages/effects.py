@@ -1,6 +1,7 @@
 """Whom does the treatment help, and by how much?"""
 
 from dashboard.views.effects import lesson, person, roles, tabs
+from dashboard.widgets.lesson import how_it_works
 from dashboard.widgets.page import method_page, result_tabs
 
 run = method_page(
@@ -23,4 +24,4 @@ else:
         "Compare methods": tabs.compare,
         "Inside SCI": tabs.inside,
     }
-result_tabs(run, shown | {"How it works": tabs.how_it_works})
+result_tabs(run, shown | {"How it works": how_it_works})

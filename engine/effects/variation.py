@@ -65,7 +65,7 @@ def _sequential_test(
         progress(fold / FOLDS, "Testing whether the effect varies")
         earlier, held = np.flatnonzero(folds < fold), np.flatnonzero(folds == fold)
         start = fit_formula(grid, task, earlier, rng, rounds=2)(grid.features)
-        booster = Booster(grid, task, earlier, start, _GUESS, rng)
+        booster = Booster(grid, task, earlier, held, start, _GUESS, rng)
         booster.grow(_GUESS.most)
-        combined += np.sqrt(fold) * z_scores(booster.score[None, held], task.take(held))[0]
+        combined += np.sqrt(fold) * z_scores(booster.held_score[None], booster.held_task)[0]
     return float(ndtr(-combined / np.sqrt(sum(range(FOLDS)))))

@@ -23,9 +23,10 @@ def normal_features(rng, rows=2_000, width=4):
 def test_a_forest_answers_as_a_walk_down_each_tree_does(rng):
     x = normal_features(rng, 300)
     task = Task.plain(x[:, 0] * x[:, 1], logistic=False)
-    booster = Booster(Grid.of(x), task, np.arange(300), np.zeros(300), Style(depth=3), rng)
+    rows, held = np.arange(260), np.arange(260, 300)
+    booster = Booster(Grid.of(x), task, rows, held, np.zeros(300), Style(depth=3), rng)
     booster.grow(6)
-    forest, new = booster.forest(6), normal_features(rng, 40)
+    forest, new = booster.forest(6), x[held]
 
     def walk(row, tree):
         node = 0
@@ -35,6 +36,7 @@ def test_a_forest_answers_as_a_walk_down_each_tree_does(rng):
 
     slow = [sum(walk(row, tree) for tree in range(6)) for row in new]
     assert np.ptp(slow) > 0 and forest(new) == pytest.approx(slow, abs=1e-5)
+    assert booster.held_score == pytest.approx(slow, abs=1e-5)
 
 
 def test_step_gains_equal_the_fall_in_weighted_error_at_every_cut(rng):

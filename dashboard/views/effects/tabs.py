@@ -6,7 +6,6 @@ from dashboard.figures.effects.units import Units
 from dashboard.figures.section import Section
 from dashboard.views.effects import benefit_sections, method_sections, sections, trust_sections
 from dashboard.widgets.follow_up import follow_up
-from dashboard.widgets.lesson import lesson_parts
 from dashboard.widgets.run_view import RunView
 from dashboard.widgets.sections import show, show_row
 from engine.core.outcome import Outcome
@@ -112,13 +111,3 @@ def compare(run: RunView) -> None:
         show_row(*run.cached(method_sections.comparison))
     else:
         show_row(*method_sections.comparison(run.outcome, fuller))
-
-
-def how_it_works(run: RunView) -> None:
-    parts = lesson_parts("effects")
-    idea, equations = st.columns(2, gap="large")
-    with idea:
-        show(Section("The idea", parts["Idea"]))
-        show(Section("Sources", parts["Sources"]))
-    with equations:
-        show(Section("Equations", parts["Equations"]))

@@ -122,8 +122,11 @@ def add_trees(
     leaves: np.ndarray,
     score: np.ndarray,
 ) -> None:
-    """Add the trees' values to `score`. Rows descend in blocks, a level at a time, because
-    one row's descent is a chain of dependent loads."""
+    """Add the trees' values to `score`. `features` and `cuts` are both values or both bins.
+
+    Rows descend in blocks, a level at a time, because one row's descent is a chain of dependent
+    loads.
+    """
     inner, one = np.uint64(cuts.shape[1]), np.uint64(1)
     at = np.zeros(64, np.uint64)
     for start in range(0, len(features), len(at)):

@@ -12,11 +12,14 @@ from engine.core.progress import Progress
 from engine.core.stored import require, stored
 from engine.effects.learners.kernels import NO_CUT, add_trees, grow_tree
 from engine.effects.learners.task import Grid, Task
-from engine.effects.sample import best_for_others
+from engine.effects.sample import at_most, best_for_others
 
 _STRIDE = 5  # Trees between two looks at the held-out rows.
 _PATIENCE = 3  # Looks without progress before boosting stops.
 _ROWS_A_TREE = 30_000
+# Each fold draws its own, so the five models together still see most of a far larger table.
+_MOST_TRAINING_ROWS = 100_000
+_MOST_HELD_ROWS = 30_000
 
 
 @stored("effects.Forest")
@@ -60,19 +63,24 @@ class Style:
 
 
 class Booster:
-    """Grows trees on `rows`, and keeps every row's score up to date."""
+    """Grows trees on `rows`, and keeps the score of those and of the `held` rows up to date."""
 
     def __init__(
         self,
         grid: Grid,
         task: Task,
         rows: np.ndarray,
+        held: np.ndarray,
         start: np.ndarray,
         style: Style,
         rng: np.random.Generator,
     ) -> None:
-        self.grid, self.task, self.rows, self.style, self.rng = grid, task, rows, style, rng
-        self.score = np.array(start, dtype=float)
+        rows = at_most(rows, _MOST_TRAINING_ROWS, rng)
+        both = np.concatenate([rows, held])
+        self.grid, self.style, self.rng = grid, style, rng
+        self.task, self.held_task = task.take(rows), task.take(held)
+        self.bins, self.score = grid.bins[both], start[both].astype(float)
+        self.held_score = self.score[len(rows) :]  # A view.
         inner, width = 2**style.depth - 1, len(grid.sizes)
         self.split_on = np.zeros((style.most, inner), np.uint32)
         self.cuts = np.zeros((style.most, inner), np.float32)
@@ -85,9 +93,10 @@ class Booster:
 
     def grow(self, trees: int) -> None:
         grid, new = self.grid, slice(self.grown, self.grown + trees)
+        size = len(self.task.target)
         for tree in range(new.start, new.stop):
-            count = min(_ROWS_A_TREE, int(0.6 * len(self.rows)) + 1)
-            rows = self.rows[self.rng.choice(len(self.rows), count, replace=False, shuffle=False)]
+            count = min(_ROWS_A_TREE, int(0.6 * size) + 1)
+            rows = self.rng.choice(size, count, replace=False, shuffle=False)
             # The last column is always tried, because an S-learner's treatment stands there.
             others = self.rng.permutation(len(grid.sizes) - 1)[: self.tried - 1]
             columns = np.append(others, len(grid.sizes) - 1).astype(np.uint32)
@@ -100,7 +109,7 @@ class Booster:
         unit = float(curvature.mean())
         cuts, leaves = np.zeros(self.cuts.shape[1], np.uint8), np.zeros(self.leaves.shape[1])
         grow_tree(
-            grid.bins.take(rows, axis=0),
+            self.bins.take(rows, axis=0),
             columns,
             grid.sizes[columns],
             residual,
@@ -117,7 +126,7 @@ class Booster:
             self.split_on[tree], np.where(cuts == NO_CUT, -1, cuts.astype(int))
         ]
         self.leaves[tree] = self.rate * (leaves.clip(-2, 2) if self.task.logistic else leaves)
-        add_trees(grid.features, self.split_on[one], self.cuts[one], self.leaves[one], self.score)
+        add_trees(self.bins, self.split_on[one], cuts[None], self.leaves[one], self.score)
 
     def forest(self, trees: int) -> Forest:
         return Forest(*(a[:trees].copy() for a in (self.split_on, self.cuts, self.leaves)))
@@ -133,15 +142,13 @@ def boost_folds(
     progress: Progress,
 ) -> list[Forest]:
     """For each fold, trees that improve on its start, grown on the other folds' rows."""
-    boosters = [
-        Booster(grid, task, np.flatnonzero(folds != fold), start, style, rng)
-        for fold, start in enumerate(starts)
-    ]
-    held = [np.flatnonzero(folds == fold) for fold in range(len(starts))]
-    tests = [task.take(rows) for rows in held]
+    boosters = []
+    for fold, start in enumerate(starts):
+        held = at_most(np.flatnonzero(folds == fold), _MOST_HELD_ROWS, rng)
+        boosters.append(Booster(grid, task, np.flatnonzero(folds != fold), held, start, style, rng))
     losses = []
     while True:
-        losses.append([t.loss(b.score[r]) for b, t, r in zip(boosters, tests, held, strict=True)])
+        losses.append([booster.held_task.loss(booster.held_score) for booster in boosters])
         totals = np.sum(losses, axis=1)
         earlier = totals[:-_PATIENCE].min(initial=np.inf)
         if totals[-_PATIENCE:].min() > earlier * (1 - 1e-4) or boosters[0].grown >= style.most:
