@@ -28,14 +28,20 @@ def find_variation(adjustment: Adjustment, seed: int, progress: Progress = silen
     return Heterogeneity(min(1.0, 2 * min(by_column, learnt)), by_column, learnt)
 
 
-def z_scores(guesses: np.ndarray, task: Task) -> np.ndarray:
-    """z for each row of `guesses`. In the task's terms, r² is the weight and r·u the residual."""
+def pooled_noise(task: Task) -> float:
+    """The mean of u²."""
+    return task.loss(np.full(len(task.target), task.flat_score())) / len(task.target)
+
+
+def z_scores(guesses: np.ndarray, task: Task, noise: float) -> np.ndarray:
+    """z for each row of `guesses`. In the task's terms, r² is the weight and r·u the residual.
+
+    A group or a fold with no events would look noiseless, so the whole study's `noise` is a floor.
+    """
     residual, weight = task.slopes(np.full(len(task.target), task.flat_score()))
     centred = guesses - (guesses @ weight / weight.sum())[:, None]
     squares = centred**2
-    # A small group with no events would look noiseless, so pooled noise is the floor.
-    pooled = squares @ weight * np.mean(residual**2 / weight)
-    variance = np.maximum(squares @ residual**2, pooled)
+    variance = np.maximum(squares @ residual**2, squares @ weight * noise)
     return centred @ residual / np.sqrt(variance + 1e-12)
 
 
@@ -43,12 +49,13 @@ def _column_test(grid: Grid, task: Task) -> float:
     """The largest |z| with Šidák's correction. Beside each column's line, this tries its
     distance from the median, without which half of all U-shapes are missed."""
     found: list[float] = []
+    noise = pooled_noise(task)
     for column in np.flatnonzero(grid.sizes > 1):
         values = grid.features[:, column].astype(float)
         shapes = [values]
         if grid.sizes[column] > 2:
             shapes.append(np.abs(values - np.median(values)))
-        found.extend(np.abs(z_scores(np.array(shapes), task)))
+        found.extend(np.abs(z_scores(np.array(shapes), task, noise)))
     if not found:
         return 1.0
     single = min(2 * ndtr(-max(found)), 1 - 1e-12)
@@ -60,12 +67,12 @@ def _sequential_test(
 ) -> float:
     """One-sided. A fold's z is weighted by the root of the number of folds that taught its h."""
     grid, folds = adjustment.grid, adjustment.sample.folds
-    combined = 0.0
+    combined, noise = 0.0, pooled_noise(task)
     for fold in range(1, FOLDS):
         progress(fold / FOLDS, "Testing whether the effect varies")
         earlier, held = np.flatnonzero(folds < fold), np.flatnonzero(folds == fold)
         start = fit_formula(grid, task, earlier, rng, rounds=2)(grid.features)
         booster = Booster(grid, task, earlier, held, start, _GUESS, rng)
         booster.grow(_GUESS.most)
-        combined += np.sqrt(fold) * z_scores(booster.held_score[None], booster.held_task)[0]
+        combined += np.sqrt(fold) * z_scores(booster.held_score[None], booster.held_task, noise)[0]
     return float(ndtr(-combined / np.sqrt(sum(range(FOLDS)))))

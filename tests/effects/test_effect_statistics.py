@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.effects.generated import SHAPES, confounded_world
+from benchmarks.effects.generated import SHAPES, World, confounded_world
 from benchmarks.effects.honesty import judge
 from engine.effects.adjustment import Adjustment
 from engine.effects.averages import aipw_scores, measure_overlap
@@ -77,13 +77,13 @@ def test_the_r_loss_is_a_weighted_regression(known):
     assert known.residuals().loss(effect) == pytest.approx(slow)
 
 
-def test_z_follows_its_formula_where_the_noise_is_above_the_pooled_floor():
+def test_z_follows_its_formula():
     rng = np.random.default_rng(0)
     guess, surprise = rng.normal(size=500), rng.choice([-0.3, 0.7], 500)
     rest = surprise * (1 + guess) + guess * rng.normal(size=500)
     leftover = rest - surprise * (surprise @ rest) / (surprise @ surprise)
     score = (guess - np.average(guess, weights=surprise**2)) * surprise * leftover
-    found = z_scores(guess[None], Task(rest / surprise, surprise**2))
+    found = z_scores(guess[None], Task(rest / surprise, surprise**2), noise=0)
     assert found == pytest.approx([score.sum() / np.sqrt(score @ score)])
 
 
@@ -91,6 +91,13 @@ def test_curved_confounding_is_neither_taken_for_variation_nor_left_in_the_avera
     worlds = (confounded_world("quadratic", None, 1_000, seed) for seed in range(2_000, 2_016))
     claimed, covered, _ = np.sum([judge(world) for world in worlds], axis=0)
     assert claimed <= 3 and covered >= 13  # Beyond these 1 time in 100, if all is well.
+
+
+def test_a_single_event_is_no_evidence_of_variation():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=200), "t": rng.random(200) < 0.5})
+    tables = (table.assign(y=1.0 * (table.index == row)) for row in range(8))
+    assert not any(judge(World(one, np.zeros(200)))[0] for one in tables)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from dashboard.figures.effects.units import Units
 from dashboard.text import code, counted
-from engine.effects.result import Findings, Question
+from engine.effects.result import Estimate, Findings, Question
 
 
 def outcome_name(question: Question) -> str:
@@ -23,7 +23,10 @@ def contrast(question: Question) -> str:
 def average(findings: Findings) -> str:
     question, units, found = findings.question, Units.of(findings), findings.leading
     among = "among the treated" if findings.overlap.poor else "on average"
-    interval, outcome = f"(95% interval {units.interval(found)})", outcome_name(question)
+    verb, outcome = "raises", outcome_name(question)
+    if found.high < 0:
+        verb, found = "lowers", Estimate(-found.estimate, -found.high, -found.low)
+    interval = f"(95% interval {units.interval(found)})"
     raw = f"The raw difference is {units.number(findings.raw.estimate)}."
     if not found.excludes_zero:
         return (
@@ -31,8 +34,8 @@ def average(findings: Findings) -> str:
             f"{units.amount(found.estimate)} {interval}. {raw}"
         )
     return (
-        f"**Having {contrast(question)} {'raises' if found.estimate > 0 else 'lowers'} {outcome} "
-        f"by {units.amount(abs(found.estimate))} {among}** {interval}. {raw}"
+        f"**Having {contrast(question)} {verb} {outcome} "
+        f"by {units.amount(found.estimate)} {among}** {interval}. {raw}"
     )
 
 
