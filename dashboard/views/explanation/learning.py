@@ -12,6 +12,8 @@ from engine.data.graphs import GraphSet
 from engine.data.ids import text_of
 from engine.explanation.walkthrough import Walkthrough, walk_through
 
+_GRANGER = "Rise in the loss without it", "At 0, the model does not miss the edge."
+_SHAPLEY = "Mean gain in probability", "Below 0, the edge speaks against the prediction."
 _MOST_BARS = 24
 _OPENING_STEPS = 2  # Measuring and pruning come before the visits.
 
@@ -49,7 +51,7 @@ def step_sections(graphs: GraphSet, index: int, found: Walkthrough, step: int) -
     marks = found.rows[lit].tolist(), found.rows[gone & ~lit].tolist()
     picture = case_drawing(graphs, index, weights, *marks, meaning=meaning, height=330)
     colours = np.where(lit, style.ANSWER, np.where(gone, style.WARNING, style.BASELINE))
-    bars = _bars(graphs, found.rows, contribution, colours, "Rise in the loss without it")
+    bars = _bars(graphs, found.rows, contribution, colours, _GRANGER)
     return [Section("", said), Section("", content=picture), bars]
 
 
@@ -96,13 +98,19 @@ def _step(
 
 def shapley_section(graphs: GraphSet, found: Walkthrough) -> Section:
     colours = np.full(len(found.rows), style.ANSWER)
-    return _bars(graphs, found.rows, found.shapley, colours, "Mean gain in probability")
+    return _bars(graphs, found.rows, found.shapley, colours, _SHAPLEY)
 
 
 def _bars(
-    graphs: GraphSet, rows: np.ndarray, values: np.ndarray, colours: np.ndarray, axis: str
+    graphs: GraphSet,
+    rows: np.ndarray,
+    values: np.ndarray,
+    colours: np.ndarray,
+    words: tuple[str, str],
 ) -> Section:
+    axis, caption = words
     top = np.argsort(-values, kind="stable")[:_MOST_BARS]
     figure = contribution_bars(edge_names(graphs, rows[top]), values[top], list(colours[top]), axis)
-    cut = f"The highest {len(top)} of {len(rows):,} edges." if len(top) < len(rows) else ""
-    return Section("", content=figure, caption=cut)
+    if len(top) < len(rows):
+        caption += f" These are the highest {len(top)} of {len(rows):,} edges."
+    return Section("", content=figure, caption=caption)
