@@ -3,6 +3,7 @@
 from functools import partial
 
 from dashboard.views.recommendation import answer, lesson, roles, tabs
+from dashboard.widgets.lesson import how_it_works
 from dashboard.widgets.page import method_page, result_tabs
 
 run = method_page(
@@ -22,7 +23,7 @@ result_tabs(
         "What debiasing does": partial(tabs.debiasing, choice),
         "Can I trust this?": tabs.trust,
         "Compare methods": tabs.compare,
-        "How it works": tabs.method,
+        "How it works": how_it_works,
     },
     partial(tabs.more_downloads, choice),
 )

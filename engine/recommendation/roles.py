@@ -133,7 +133,12 @@ def guess_roles(files: Sequence[DataFile], roles: Roles) -> Roles:
     dates = [name for name in _free(table, roles) if table[name].dtype.kind == "M"]
     roles = _filled(roles, rating="", time=dates[0] if dates else "")
     for role in "user", "item":
-        roles = _filled(roles, **{role: next(iter(_free(table, roles)), "")})
+        roles = _filled(roles, **{role: next(iter(_free(table, roles)), None)})
+        if getattr(roles, role) is None:
+            raise InputError(
+                f"'{roles.log}' has no column for the {role}, only {listing(table.columns)}. "
+                "A log needs both the user and the item."
+            )
 
     graphs = [file for file in files if file.name != roles.log and _holds_triples(file.table)]
     roles = _filled(roles, triples=max(graphs, key=_size).name if graphs else "")

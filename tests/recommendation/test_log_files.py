@@ -76,6 +76,11 @@ def test_an_item_table_of_other_ids_is_refused_with_ids_from_both():
         read([LOG, csv("films.csv", "movieId,genres", "tt1,Drama", "tt2,Drama")], Roles())
 
 
+def test_a_log_with_no_user_column_says_so():
+    with pytest.raises(InputError, match="no column for the user"):
+        read([csv("log.csv", "item_id,rating", "a,1", "b,2")], Roles())
+
+
 def test_facts_alone_ask_for_the_log():
     with pytest.raises(InputError, match="Add the log"):
         read([templates()[2]], Roles())

@@ -91,6 +91,14 @@ def test_the_report_takes_unusual_logs(histories, settings, text):
     assert any(text in section.sentence for section in report(outcome, {}))
 
 
+def test_an_item_with_no_shared_attribute_shows_who_else_liked_it():
+    log = DataFile.from_table("log.csv", frame({"u": "ab", "v": "ac", "w": "ac", "x": "bc"}))
+    sections = report(analyse("recommendation", [log], **QUICK), {})
+    [drawing] = [each.content for each in sections if each.title == "Paths from the history"]
+    assert [node.label for node in drawing.nodes] == ["a", "b", "c"]
+    assert [edge.label for edge in drawing.edges] == ["2", "1"]
+
+
 @pytest.mark.browser
 def test_from_upload_to_picture_to_download_hostile_names_stay_text(visit):
     tab = visit("recommendation").upload(*files(HOSTILE)).train()

@@ -90,6 +90,18 @@ def path_graph(catalogue: Catalogue, item: int, paths: pd.DataFrame) -> Drawing:
     return Drawing(tuple(nodes), tuple(edges), legend, note, height=330)
 
 
+def together_graph(catalogue: Catalogue, item: int, together: pd.Series) -> Drawing:
+    """History → item. `together` is from `one_user.liked_together`."""
+    places = {key: (0, 48 * row) for row, key in enumerate(together.index)}
+    places[item] = 380, 24 * (len(together) - 1)
+    nodes = tuple(
+        Node(key, name, name, ANSWER if key == item else BASELINE, "box", position=place)
+        for (key, place), name in zip(places.items(), catalogue.labels[list(places)], strict=True)
+    )
+    edges = tuple(Edge(key, item, label=f"{both:,}", arrows="to") for key, both in together.items())
+    return Drawing(nodes, edges, (Key("Liked", BASELINE), Key("This item", ANSWER)), height=330)
+
+
 def causal_diagram(parts: pd.Series) -> Drawing:
     """The paper's graph, with one user's effects on one item's score."""
     total, direct, indirect = (

@@ -9,30 +9,12 @@ import streamlit as st
 from dashboard.views.recommendation import sections, user_sections
 from dashboard.views.recommendation.user_sections import Choice
 from dashboard.widgets.follow_up import follow_up
-from dashboard.widgets.lesson import lesson_parts
 from dashboard.widgets.run_view import RunView
 from dashboard.widgets.sections import show, show_row
 from engine.core.outcome import Outcome
 from engine.data.export import to_csv
 
 _LISTED_ITEMS = 1000
-METHOD = """\
-A log shows what people liked **among what they were shown**. KGCR scores an item in three parts.
-
-1. **Collaborative.** People who liked what you liked also liked this.
-2. **Preference.** Items and users are described by their attributes in the graph of facts. This
-   part is how much more you want the item than the average user does.
-3. **The short cut.** This part is what the average user would give the item, let through as far as
-   the item fits your attributes. It needs no taste of yours, so it carries whatever was pushed at
-   everybody, and also real merit.
-
-The factual list adds all three. The debiased list asks what the score would be if your attributes
-had told the model nothing about your preference, and subtracts that. The slider sets how much.
-
-The recommended variant describes a user by their history alone, so a new user needs no training,
-and adds a linear model (EASE) to the collaborative part. The published variant follows the paper:
-LightGCN, one graph convolution over the attributes, and a pairwise loss.
-"""
 
 
 def why(choice: Choice, run: RunView) -> None:
@@ -119,12 +101,6 @@ def compare(run: RunView) -> None:
         show(sentence)
         show_row(ndcg, recall)
         show(table)
-
-
-def method(run: RunView) -> None:
-    st.markdown(METHOD)
-    with st.expander("Equations"):
-        st.markdown(lesson_parts("recommendation")["Equations"])
 
 
 def more_downloads(choice: Choice, run: RunView) -> None:

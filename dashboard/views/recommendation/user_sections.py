@@ -107,12 +107,11 @@ def why(outcome: Outcome, choice: Choice, item: int) -> list[Section]:
     user = choice.log(outcome)
     parts = outcome.model.breakdown(user, [item]).iloc[0]
     debias = choice.debias * outcome.settings.counterfactual
-    together = one_user.liked_together(outcome.model.log_, user, item, 2)
+    together = one_user.liked_together(outcome.model.log_, user, item, reasons.MOST_LIKED)
     sentence = "Nobody who liked this item shares a like with this user."
     if len(together):
-        sentence = (
-            f"It is liked by people who liked {codes(user.catalogue.labels[together.index])}."
-        )
+        closest = user.catalogue.labels[together.index[:2]]
+        sentence = f"It is liked by people who liked {codes(closest)}."
     score = Section(
         "The score, in parts",
         sentence,
@@ -132,14 +131,22 @@ def why(outcome: Outcome, choice: Choice, item: int) -> list[Section]:
         f"effect plus the average user's own score ({reference:+.2f}). These are effects inside "
         "the model, not results of an experiment.",
     )
-    return [score, _paths(user, item), diagram, _taste(outcome.model.log_, user)]
+    return [score, _paths(user, item, together), diagram, _taste(outcome.model.log_, user)]
 
 
-def _paths(user: Log, item: int) -> Section:
+def _paths(user: Log, item: int, together: pd.Series) -> Section:
     paths = one_user.paths(user, item)
     section = Section("Paths from the history")
     if paths.empty:
-        return replace(section, sentence="It shares no attribute with anything this user liked.")
+        section = replace(section, sentence="It shares no attribute with anything this user liked.")
+        if together.empty:
+            return section
+        return replace(
+            section,
+            content=reasons.together_graph(user.catalogue, item, together),
+            caption="So its only paths lead through other people. Each arrow counts those who "
+            "liked both.",
+        )
     return replace(
         section,
         sentence=f"It shares {counted(paths['attribute'].nunique(), 'attribute')} with "
@@ -157,7 +164,7 @@ def _taste(everyone: Log, user: Log) -> Section:
     return Section(
         "This user's taste",
         f"{code(reasons.attribute_names(shares)[0])} is in **{own:.0%}** of their likes, "
-        f"against {usual:.0%} of everyone's.",
+        f"against {usual:.1%} of everyone's.",
         reasons.taste_bars(shares),
         "The attributes that most set this user apart.",
     )
