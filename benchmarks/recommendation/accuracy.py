@@ -16,6 +16,7 @@ from benchmarks.common import cached, measure, print_table
 from benchmarks.recommendation import sets
 from benchmarks.recommendation.peers import als
 from engine.core.progress import silent
+from engine.core.settings import Variant
 from engine.recommendation import metrics
 from engine.recommendation.baselines import BASELINES
 from engine.recommendation.fitting import fit_scorer
@@ -24,7 +25,7 @@ from engine.recommendation.settings import KGCRSettings
 from engine.recommendation.tradeoff import at_strength, penalty_at, tradeoff
 
 RIVALS = {**BASELINES, "ALS": als}
-VARIANTS = {"KGCR": "recommended", "published": "published"}
+VARIANTS: dict[str, Variant] = {"KGCR": "recommended", "published": "published"}
 
 
 def run_rival(name: str, test: Holdout, seed: int) -> dict[str, Any]:
@@ -55,7 +56,9 @@ def debiasing(name: str, curves: pd.DataFrame) -> dict[str, Any]:
     }
     for key in "coverage", "long_tail_recall":
         ndcg = penalty_at(curves, after[key], key)
-        row[f"penalty's ndcg, same {key}"] = ndcg and f"{ndcg / before['ndcg'] - 1:+.1%}"
+        row[f"penalty's ndcg, same {key}"] = (
+            f"{ndcg / before['ndcg'] - 1:+.1%}" if ndcg else "never"
+        )
     return row
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.core.errors import InputError
 from engine.core.outcome import Outcome
 from engine.core.progress import Progress, span
+from engine.core.settings import Variant
 from engine.recommendation import metrics
 from engine.recommendation.baselines import BASELINES
 from engine.recommendation.fitting import fit_scorer
@@ -55,7 +56,7 @@ def _lists(
     test: Holdout, settings: KGCRSettings, k: int, slow: bool, progress: Progress
 ) -> Iterator[tuple[str, np.ndarray]]:
     baselines = {name: fit for name, fit in BASELINES.items() if slow or name != "LightGCN"}
-    other = "published" if settings.variant == "recommended" else "recommended"
+    other: Variant = "published" if settings.variant == "recommended" else "recommended"
     variants = {"KGCR": settings} | (
         {f"KGCR {other}": replace(settings, variant=other)} if slow else {}
     )

@@ -15,6 +15,7 @@ from engine.recommendation.roles import (
     Roles,
     describing_columns,
     file_named,
+    filled,
     guess_roles,
     item_tables,
     key_of,
@@ -104,8 +105,8 @@ def roles_for(trained: Log, files: Sequence[DataFile], roles: Roles) -> Roles:
     table = file_named(files, guess_roles(files, roles).log).table
     before = trained.columns
     for role in "user", "item", "rating":
-        if getattr(roles, role) is None and str(getattr(before, role)) in table:
-            roles = replace(roles, **{role: str(getattr(before, role))})
+        if str(getattr(before, role)) in table:
+            roles = filled(roles, **{role: str(getattr(before, role))})
     if roles.rating is None and before.rating is None and usual(table.columns, "rating"):
         roles = replace(roles, rating="")
     roles = guess_roles(files, roles)

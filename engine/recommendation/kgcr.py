@@ -169,7 +169,7 @@ class KGCR(Estimator[KGCRSettings]):
     def validate(self) -> None:
         log = self.log_
         require(log.user_texts.is_unique and log.catalogue.texts.is_unique, "repeated IDs")
-        self.scorer_.validate(*log.liked.shape, self.settings.dimension)
+        self.scorer_.validate(len(log.users), len(log.catalogue), self.settings.dimension)
         require(list(self.tradeoff_) == COLUMNS, "a trade-off with other columns")
         require("validation_users" in self.chosen_, "no record of the validation")
 

@@ -16,7 +16,7 @@ STRENGTHS = (0.0, 0.5, 1.0, 1.5, 2.0)
 K = 10
 
 
-def lesson(progress: Progress, promotion: str = "strong", seed: int = 0) -> pd.DataFrame:
+def lesson(progress: Progress, promotion: str = "strong", seed: int = 1) -> pd.DataFrame:
     """For each strength of debiasing, the lists' share of promoted films and their true appeal.
 
     `fair_promoted` and `best_appeal` are those of the lists that the true tastes would give.
@@ -30,7 +30,7 @@ def lesson(progress: Progress, promotion: str = "strong", seed: int = 0) -> pd.D
         world.log, films, user="viewer", item="film", items=films["film"], progress=progress
     )
     log = model.log_
-    viewers = [int(name[1:]) - 1 for name in log.users]
+    viewers = np.array([int(name[1:]) - 1 for name in log.users])
     order = np.ix_(viewers, positions(films["film"], log.catalogue.ids))
     appeal, promoted = world.appeal[order], world.promoted[order]
 

@@ -90,7 +90,7 @@ def fit_linear(log: Log, recipe: Recipe, head_size: int = HEAD) -> Linear:
     factor = sparse.hstack([users.T.tocsr(), facts], format="csr", dtype=np.float32)
     factor.eliminate_zeros()
     ridge = recipe.ridge + recipe.popularity_ridge * log.popularity
-    most = min(head_size, np.count_nonzero(log.popularity))
+    most = min(head_size, int(np.count_nonzero(log.popularity)))
     head = np.sort(np.argsort(-log.popularity, kind="stable")[:most])
 
     gram = (factor[head] @ factor[head].T).toarray()

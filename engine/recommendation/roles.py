@@ -108,19 +108,20 @@ def logged_items(files: Sequence[DataFile], roles: Roles) -> pd.Index:
 
 def describing_columns(files: Sequence[DataFile], roles: Roles) -> dict[str, pd.Series]:
     """The item tables' columns that could hold a name or a fact."""
-    columns, logged = {}, logged_items(files, roles)
+    columns: dict[str, pd.Series] = {}
+    logged = logged_items(files, roles)
     for file in item_tables(files, roles):
         table = with_years(file.table)
         taken = {key_of(table, roles, logged)}
         if roles.user in table:  # Such as tags, which are about an item but by a user.
-            taken |= {roles.user, roles.rating, usual(table.columns, "time")}  # type: ignore[arg-type]
+            taken |= {roles.user or "", roles.rating or "", usual(table.columns, "time")}
         columns |= {name: table[name] for name in table.columns if name not in taken}
     return columns
 
 
 def guess_roles(files: Sequence[DataFile], roles: Roles) -> Roles:
     """`roles` with every file and column filled in. The order of the files makes no difference."""
-    roles = _filled(roles, log=_likeliest_log(files, roles).name)
+    roles = filled(roles, log=_likeliest_log(files, roles).name)
     table = file_named(files, roles.log).table
     if table.shape[1] < 2:
         raise InputError(
@@ -129,11 +130,11 @@ def guess_roles(files: Sequence[DataFile], roles: Roles) -> Roles:
         )
     for role in "user", "item", "rating", "time":
         found = usual(_free(table, roles), role)
-        roles = _filled(roles, **{role: found or None})
+        roles = filled(roles, **{role: found or None})
     dates = [name for name in _free(table, roles) if table[name].dtype.kind == "M"]
-    roles = _filled(roles, rating="", time=dates[0] if dates else "")
+    roles = filled(roles, rating="", time=dates[0] if dates else "")
     for role in "user", "item":
-        roles = _filled(roles, **{role: next(iter(_free(table, roles)), None)})
+        roles = filled(roles, **{role: next(iter(_free(table, roles)), None)})
         if getattr(roles, role) is None:
             raise InputError(
                 f"'{roles.log}' has no column for the {role}, only {listing(table.columns)}. "
@@ -141,16 +142,17 @@ def guess_roles(files: Sequence[DataFile], roles: Roles) -> Roles:
             )
 
     graphs = [file for file in files if file.name != roles.log and _holds_triples(file.table)]
-    roles = _filled(roles, triples=max(graphs, key=_size).name if graphs else "")
+    roles = filled(roles, triples=max(graphs, key=_size).name if graphs else "")
     columns = describing_columns(files, roles)
     texts = [name for name, column in columns.items() if _holds_names(column)]
-    roles = _filled(roles, name=usual(columns, "name") or next(iter(texts), ""))
+    roles = filled(roles, name=usual(columns, "name") or next(iter(texts), ""))
     # Beside a graph, an item table is there for its names.
     facts = [n for n, column in columns.items() if n != roles.name and _holds_facts(n, column)]
-    return _filled(roles, facts=() if roles.triples else tuple(facts))
+    return filled(roles, facts=() if roles.triples else tuple(facts))
 
 
-def _filled(roles: Roles, **guesses: Any) -> Roles:
+def filled(roles: Roles, **guesses: Any) -> Roles:
+    """`roles` with `guesses` where nothing was chosen."""
     return replace(roles, **{k: v for k, v in guesses.items() if getattr(roles, k) is None})
 
 

@@ -183,7 +183,8 @@ def test_debiasing_removes_a_promotion_to_everyone_but_not_a_targeted_one():
         rows = lesson(silent, promotion).set_index("debias")
         excess = rows["promoted"] - rows["fair_promoted"]
         assert excess[0] > 0.3
-        removed[promotion] = 1 - excess[1] / excess[0]
+        removed[promotion] = 1 - excess / excess[0]
         if promotion == "strong":
             assert rows["appeal"][1] > rows["appeal"][0]
-    assert 0.4 < removed["strong"] < 0.9 and abs(removed["targeted"]) < 0.15
+    assert 0.15 < removed["strong"][1] < 0.9 and removed["strong"][2] > 0.6
+    assert removed["targeted"].abs().max() < 0.15

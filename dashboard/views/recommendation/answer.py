@@ -55,10 +55,10 @@ def _controls(run: RunView, *places: st.delta_generator.DeltaGenerator) -> Choic
         0.0,
         DEBIAS[-1],
         first.debias,
-        DEBIAS[1],
+        step=DEBIAS[1],
         key=run.key("debias"),
         help="0 is the factual list, 1 removes the short cut, and more overshoots on purpose.",
-        disabled=not run.outcome.settings.counterfactual,
+        disabled=not run.outcome.model.settings.counterfactual,
         persist_state="session",
     )
     k = places[2].slider("List length", 1, 50, first.k, key=run.key("k"), persist_state="session")

@@ -105,11 +105,10 @@ def compare(run: RunView) -> None:
 
 def more_downloads(choice: Choice, run: RunView) -> None:
     st.caption(
-        f"These hold every user's top {run.outcome.settings.k}, debiased at strength 1. With the "
+        f"These hold every user's top {run.outcome.model.settings.k}, debiased at strength 1. With the "
         f"sliders' values, the top {choice.k} at strength {choice.debias:g}:"
     )
-    label, options = "Make every user's list", {"k": choice.k, "debias": choice.debias}
-    if lists := follow_up(run, "lists", label, **options):
+    if lists := follow_up(run, "lists", "Make every user's list", k=choice.k, debias=choice.debias):
         result = run.outcome.result
         st.download_button(
             f"Top {choice.k} at strength {choice.debias:g} (CSV)",

@@ -53,7 +53,7 @@ def both_lists(outcome: Outcome, choice: Choice) -> tuple[Section, Section]:
         return Section("", sentence, tone="warning"), Section("", content=table)
 
     new, shown = moved[moved["factual"] > k], min(k, len(moved))
-    if not outcome.settings.counterfactual or not choice.debias:
+    if not outcome.model.settings.counterfactual or not choice.debias:
         sentence = f"The best item for {who} is {code(moved['name'].iloc[0])}. Debiasing is off."
     elif new.empty:
         sentence = f"For {who}, debiasing keeps **the same top {shown}**."
@@ -62,7 +62,7 @@ def both_lists(outcome: Outcome, choice: Choice) -> tuple[Section, Section]:
             f"For {who}, debiasing swaps **{len(new)} of the top {shown}**, and brings in "
             f"{code(new['name'].iloc[0])}."
         )
-    if isinstance(choice.user, str) and outcome.settings.counterfactual and choice.debias:
+    if isinstance(choice.user, str) and outcome.model.settings.counterfactual and choice.debias:
         sentence += overall_change(outcome.model.tradeoff_, choice.debias)
     caption = "Bold items are on one list only. A line joins an item's two places."
     if choice.debias and isinstance(choice.user, str):
@@ -106,7 +106,7 @@ def why(outcome: Outcome, choice: Choice, item: int) -> list[Section]:
     """The score's parts, the paths, the causal diagram and the user's taste."""
     user = choice.log(outcome)
     parts = outcome.model.breakdown(user, [item]).iloc[0]
-    debias = choice.debias * outcome.settings.counterfactual
+    debias = choice.debias * outcome.model.settings.counterfactual
     together = one_user.liked_together(outcome.model.log_, user, item, reasons.MOST_LIKED)
     sentence = "Nobody who liked this item shares a like with this user."
     if len(together):
