@@ -105,8 +105,8 @@ def compare(run: RunView) -> None:
 
 def more_downloads(choice: Choice, run: RunView) -> None:
     st.caption(
-        f"These hold every user's top {run.outcome.model.settings.k}, debiased at strength 1. With the "
-        f"sliders' values, the top {choice.k} at strength {choice.debias:g}:"
+        f"These hold every user's top {run.outcome.model.settings.k}, debiased at strength 1. "
+        f"With the sliders' values, the top {choice.k} at strength {choice.debias:g}:"
     )
     if lists := follow_up(run, "lists", "Make every user's list", k=choice.k, debias=choice.debias):
         result = run.outcome.result
