@@ -15,6 +15,7 @@ import pandas as pd
 import psutil
 
 from engine.core.home import home, write_atomically
+from engine.jobs.local import ONE_THREAD
 
 T = TypeVar("T")
 
@@ -80,6 +81,14 @@ def cached(name: str, function: Callable[[], Any]) -> Any:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, json.dumps(function(), default=lambda v: v.tolist()).encode())
     return json.loads(path.read_text())
+
+
+def cached_all(functions: Mapping[str, Callable[[], Any]]) -> dict[str, Any]:
+    """`cached` for independent trials, one at a time on each core. Not for timing them."""
+    with loky.ProcessPoolExecutor(os.cpu_count(), env=ONE_THREAD) as executor:
+        return dict(
+            zip(functions, executor.map(cached, functions, functions.values()), strict=True)
+        )
 
 
 def print_table(rows: pd.DataFrame | Sequence[Mapping[str, Any]]) -> None:

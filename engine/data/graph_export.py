@@ -57,7 +57,7 @@ def graph_files(graphs: GraphSet) -> list[DataFile]:
 
 
 def graph_templates() -> list[DataFile]:
-    """Small files that show the formats: three tables that go together, and one of molecules."""
+    """Three small tables that go together, and show the format."""
     texts = {
         "edges.csv": "graph,source,target,label\n"
         "triangle,a,b,strong\ntriangle,b,c,strong\ntriangle,a,c,weak\n"
@@ -66,8 +66,5 @@ def graph_templates() -> list[DataFile]:
         "triangle,a,red,1.5\ntriangle,b,red,2\ntriangle,c,blue,0.5\n"
         "chain,a,blue,1\nchain,b,red,2.5\nchain,c,blue,1\n",
         "graphs.csv": "graph,class\ntriangle,closed\nchain,open\n",
-        "molecules.csv": "name,smiles,class\n"
-        "ethanol,CCO,open chain\nacetone,CC(=O)C,open chain\n"
-        "benzene,c1ccccc1,ring\nphenol,Oc1ccccc1,ring\n",
     }
     return [DataFile(name, text.encode()) for name, text in texts.items()]

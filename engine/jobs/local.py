@@ -19,7 +19,7 @@ from engine.jobs.task import Parts, Task, WorkerLost, perform, relay
 
 _GRACE_SECONDS = 2.0  # Between asking a job to stop and killing it.
 # Slots already run side by side, and a method that wants more threads asks for them.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 Work = Callable[[Task, Progress], Parts]
 
@@ -58,7 +58,7 @@ class LocalSlot:
         self._pipe, self._far_end = get_context().Pipe()
         self._turn = 0
         self._executor = loky.ProcessPoolExecutor(
-            1, initializer=_set_up, initargs=(self._far_end, os.getpid()), env=_ONE_THREAD
+            1, initializer=_set_up, initargs=(self._far_end, os.getpid()), env=ONE_THREAD
         )
         self._executor.submit(_import, self._preload)
 

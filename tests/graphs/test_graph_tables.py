@@ -168,6 +168,5 @@ def test_a_set_past_a_limit_is_refused(monkeypatch, name, most):
 
 
 def test_the_templates_can_be_read():
-    *tables, molecules = graph_templates()
-    assert read_graphs(tables).classes.to_dict() == {"triangle": "closed", "chain": "open"}
-    assert read_graphs(molecules).classes["phenol"] == "ring"
+    classes = read_graphs(graph_templates()).classes
+    assert classes.to_dict() == {"triangle": "closed", "chain": "open"}
