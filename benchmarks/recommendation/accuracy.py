@@ -6,13 +6,12 @@ Each finished fit is kept under Whyboard's home, in `benchmarks`. Empty that to 
 """
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.common import cached, measure, print_table
+from benchmarks.common import cached_all, print_table
 from benchmarks.recommendation import sets
 from benchmarks.recommendation.peers import als
 from engine.core.progress import silent
@@ -29,22 +28,19 @@ VARIANTS: dict[str, Variant] = {"KGCR": "recommended", "published": "published"}
 
 
 def run_rival(name: str, test: Holdout, seed: int) -> dict[str, Any]:
-    with measure() as cost:
-        score = RIVALS[name](test.log, KGCRSettings(seed=seed), silent)
+    score = RIVALS[name](test.log, KGCRSettings(seed=seed), silent)
     lists = test.lists(score)
     return {
         "ndcg": metrics.ndcg(lists, test.relevant).mean(),
         "recall": metrics.recall(lists, test.relevant).mean(),
-        "cpu": cost.cpu,
     }
 
 
 def run_kgcr(name: str, test: Holdout, seed: int) -> dict[str, Any]:
-    with measure() as cost:
-        fit = fit_scorer(test.log, KGCRSettings(seed=seed, variant=VARIANTS[name]), silent)
+    fit = fit_scorer(test.log, KGCRSettings(seed=seed, variant=VARIANTS[name]), silent)
     curves = tradeoff(fit.scorer, test)
     ndcg, recall = at_strength(curves, 0)[["ndcg", "recall"]]
-    return {"ndcg": ndcg, "recall": recall, "cpu": cost.cpu, "curves": curves.to_dict("list")}
+    return {"ndcg": ndcg, "recall": recall, "curves": curves.to_dict("list")}
 
 
 def debiasing(name: str, curves: pd.DataFrame) -> dict[str, Any]:
@@ -65,16 +61,17 @@ def debiasing(name: str, curves: pd.DataFrame) -> dict[str, Any]:
 def report(name: str, methods: list[str], seeds: int) -> None:
     log, rows, changes = sets.load(name), {}, []
     print(f"{name}: {log.liked.nnz:,} rows, {len(log.users):,} users, {len(log.catalogue):,} items")
-    for method in methods:
-        run: Callable[..., Any] = run_kgcr if method in VARIANTS else run_rival
-        runs = pd.DataFrame(
-            cached(
-                f"recommendation-{name}-{method}-{seed}",
-                partial(run, method, Holdout.for_test(log, seed), seed),
-            )
-            for seed in range(seeds)
+    tests = [Holdout.for_test(log, seed) for seed in range(seeds)]
+    fits = {
+        f"recommendation-{name}-{method}-{seed}": partial(
+            run_kgcr if method in VARIANTS else run_rival, method, test, seed
         )
-        rows[method] = {**runs[["ndcg", "recall", "cpu"]].mean(), "ndcg sd": runs["ndcg"].std()}
+        for method in methods
+        for seed, test in enumerate(tests)
+    }
+    results = pd.DataFrame(cached_all(fits).values(), pd.Index(methods).repeat(seeds))
+    for method, runs in results.groupby(level=0, sort=False):
+        rows[method] = {**runs[["ndcg", "recall"]].mean(), "ndcg sd": runs["ndcg"].std()}
         if method in VARIANTS:
             curves = pd.concat(map(pd.DataFrame, runs["curves"]))
             mean = curves.groupby(["method", "strength"], as_index=False).mean()

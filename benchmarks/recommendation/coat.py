@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import cached, print_table
+from benchmarks.common import cached_all, print_table
 from benchmarks.recommendation import sets
 from benchmarks.recommendation.accuracy import RIVALS, VARIANTS
 from engine.core.progress import silent
@@ -57,10 +57,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--liked", type=float, default=1)
     chosen = parser.parse_args()
-    runs = pd.DataFrame(
-        cached(f"recommendation-coat-{chosen.liked:g}-{seed}", partial(run, chosen.liked, seed))
-        for seed in range(chosen.seeds)
-    )
+    key = f"recommendation-coat-{chosen.liked:g}"
+    fits = {f"{key}-{seed}": partial(run, chosen.liked, seed) for seed in range(chosen.seeds)}
+    runs = pd.DataFrame(cached_all(fits).values())
     print_table(pd.DataFrame({"NDCG@5": runs.mean(), "sd": runs.std()}))
 
 

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import cached, print_table
+from benchmarks.common import cached_all, print_table
 from benchmarks.recommendation import sets
 from engine.core.progress import silent
 from engine.recommendation import metrics
@@ -68,9 +68,8 @@ def main() -> None:
     for name in chosen.sets:
         log = sets.load(name, ["genres"]) if chosen.genres_only else sets.load(name)
         key = f"recommendation-{name}-cold{'-genres' * chosen.genres_only}"
-        recalls = pd.DataFrame(
-            cached(f"{key}-{seed}", partial(run, log, seed)) for seed in range(chosen.seeds)
-        ).mean()
+        fits = {f"{key}-{seed}": partial(run, log, seed) for seed in range(chosen.seeds)}
+        recalls = pd.DataFrame(cached_all(fits).values()).mean()
         print(name)
         print_table(pd.DataFrame({f"Recall@{K}": recalls, "× random": recalls / recalls["random"]}))
 
