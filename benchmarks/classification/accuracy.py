@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.classification import peers
-from benchmarks.common import cached, data_folder, print_table
+from benchmarks.common import cached_all, data_folder, print_table
 from engine.classification.kergin import KerGIN
 from engine.data.graph_files import read_graphs
 from engine.data.graphs import GraphSet
@@ -63,7 +63,9 @@ def read(name: str) -> GraphSet:
     return read_graphs(data_folder() / "graphs" / f"{name}{suffix}")
 
 
-def run_fold(name: str, model: str, split: int, fold: int) -> dict[str, Any]:
+def run_fold(name: str, model: str, split: int, fold: int, deadline: float) -> dict[str, Any]:
+    if time.time() > deadline:
+        raise TimeoutError(f"Stopped at {name}, split {split}, fold {fold}. Run it again to go on.")
     graphs = read(name)
     codes = graphs.all_classes.codes
     folds = stratified_folds(codes, FOLDS, split)
@@ -90,12 +92,17 @@ def main() -> None:
     parser.add_argument("--folds", type=int, default=3 * FOLDS, help="only a set's first folds")
     parser.add_argument("--minutes", type=float, default=np.inf, help="stop after this long")
     asked = parser.parse_args()
-    deadline, rows = time.monotonic() + 60 * asked.minutes, []
-    for job in folds_of(asked.sets, asked.models, asked.folds):
-        if time.monotonic() > deadline:
-            raise SystemExit(f"Stopped before {job}. Run it again to carry on.")
-        key = "classification/" + "_".join(map(str, job))
-        found = cached(key, functools.partial(run_fold, *job))
+    deadline, rows = time.time() + 60 * asked.minutes, []
+    jobs = list(folds_of(asked.sets, asked.models, asked.folds))
+    trials = {
+        "classification/" + "_".join(map(str, job)): functools.partial(run_fold, *job, deadline)
+        for job in jobs
+    }
+    try:
+        results = cached_all(trials)
+    except TimeoutError as late:
+        raise SystemExit(str(late)) from None
+    for job, found in zip(jobs, results.values(), strict=True):
         for model, right in found["right"].items():
             own = found if model == job[1] else {"graphs": found["graphs"]}
             rows.append(own | {"set": job[0], "model": model, "right": right})
@@ -116,4 +123,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from benchmarks.classification import accuracy  # So that workers can import what they run.
+
+    accuracy.main()

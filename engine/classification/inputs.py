@@ -25,8 +25,8 @@ def read(files: list[DataFile], roles: GraphRoles) -> GraphSet:
 
 
 def templates() -> list[DataFile]:
-    """Three small tables that go together. Molecules are a set of their own, so are left out."""
-    return [file for file in graph_templates() if file.name != "molecules.csv"]
+    """Small files that show the format."""
+    return graph_templates()
 
 
 def check_graph_task(graphs: Any) -> None:
