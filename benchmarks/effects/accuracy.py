@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import cached, data_folder, print_table
+from benchmarks.common import cached_all, data_folder, print_table
 from benchmarks.effects.generated import FAMILIES, mixed_world
 from benchmarks.effects.learners import OURS, PEERS, STACK, Learner
 
@@ -72,11 +72,17 @@ def jobs() -> Iterator[Split]:
 
 
 def scores(splits: list[Split], learners: dict[str, Learner]) -> pd.DataFrame:
-    def score(split: Split, name: str) -> float:
-        answer = partial(learners[name], split.train, split.test)
-        return split.score(np.array(cached(f"effects-{name}-{split.name}", answer)))
-
-    table = {name: [score(split, name) for split in splits] for name in learners}
+    answers = cached_all(
+        {
+            f"effects-{name}-{split.name}": partial(learner, split.train, split.test)
+            for split in splits
+            for name, learner in learners.items()
+        }
+    )
+    table = {
+        name: [split.score(np.array(answers[f"effects-{name}-{split.name}"])) for split in splits]
+        for name in learners
+    }
     return pd.DataFrame(table, pd.Index([split.name for split in splits], name="set"))
 
 

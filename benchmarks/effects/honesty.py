@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.common import cached, print_table
+from benchmarks.common import cached_all, print_table
 from benchmarks.effects.generated import SHAPES, World, confounded_world
 from engine.effects.adjustment import adjust
 from engine.effects.averages import aipw_scores
@@ -35,7 +35,7 @@ def simulate(confounding: str, shape: str | None, rows: int, seeds: range) -> di
         return judge(confounded_world(confounding, shape, rows, seed))
 
     name = f"effects-honesty-{confounding}-{shape}"
-    found = np.array([cached(f"{name}-{seed}", partial(one, seed)) for seed in seeds])
+    found = np.array([*cached_all({f"{name}-{s}": partial(one, s) for s in seeds}).values()])
     claimed, covered, bias = found.mean(axis=0).tolist()
     about = {"confounding": confounding, "effect": shape or "constant", "rows": rows}
     return about | {
