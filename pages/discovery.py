@@ -1,6 +1,7 @@
 """Does X cause Y, or does something cause both?"""
 
 from dashboard.views.discovery import lesson, network, pair, roles, simulator
+from dashboard.widgets.lesson import how_it_works
 from dashboard.widgets.page import method_page, result_tabs
 
 run = method_page(
@@ -14,7 +15,7 @@ run = method_page(
 about_the_method = {
     "Compare methods": simulator.compare,
     "Simulator": simulator.simulator,
-    "How it works": simulator.how_it_works,
+    "How it works": how_it_works,
 }
 if run.outcome.data.is_pair:
     pair.headline(run)

@@ -1,9 +1,9 @@
 """Four published networks, 5,000 rows each: edges, arrows and CPU time, beside the peers.
 
-python -m benchmarks.discovery.networks [NETWORK...]
+python -m benchmarks.discovery.networks [NETWORK...] [--peers PEER...]
 """
 
-import sys
+import argparse
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import cached, data_folder, measure, print_table
+from benchmarks.common import data_folder, measure, print_table
 from benchmarks.discovery import peers
 from engine import CausalNetwork, read_table
 from engine.discovery.analysis import warm_up
@@ -44,7 +44,7 @@ def _scored(search: Callable[[], Graph], truth: np.ndarray) -> dict[str, Any]:
     }
 
 
-def compare(name: str) -> list[dict[str, Any]]:
+def compare(name: str, peer_names: list[str]) -> list[dict[str, Any]]:
     folder = data_folder() / "discovery"
     table, arcs = (read_table(folder / f"{name}_{end}") for end in ("5000.csv.gz", "edges.csv"))
     truth = _matrix(table.columns, arcs["cause"], arcs["effect"])
@@ -53,7 +53,7 @@ def compare(name: str) -> list[dict[str, Any]]:
         "recommended": partial(_ours, table),
         "recommended, no resamples": partial(_ours, table, resamples=0),
         "published": partial(_ours, table, variant="published"),
-    } | {peer: partial(peers.search, peer, codes) for peer in peers.PEERS}
+    } | {peer: partial(peers.search, peer, codes) for peer in peer_names}
     return [
         {"Network": name, "Method": method} | _scored(search, truth)
         for method, search in searches.items()
@@ -61,11 +61,12 @@ def compare(name: str) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("networks", nargs="*", default=NETWORKS)
+    parser.add_argument("--peers", nargs="*", default=list(peers.PEERS), choices=peers.PEERS)
+    options = parser.parse_args()
     warm_up()
-    rows = []
-    for network in sys.argv[1:] or NETWORKS:
-        # GES takes minutes on the largest. A network's methods are always measured together.
-        rows += cached(f"discovery-{network}", partial(compare, network))
+    rows = [row for name in options.networks for row in compare(name, options.peers)]
     print_table(rows)
     totals = {"Skeleton F1": "mean", "Arrows right": "sum", "Reversed": "sum", "CPU s": "sum"}
     print_table(pd.DataFrame(rows).groupby("Method", sort=False).agg(totals))

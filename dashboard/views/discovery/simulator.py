@@ -1,4 +1,4 @@
-"""The tabs that need none of the user's data: the simulator, the experiments, and the method."""
+"""The tabs that need none of the user's data: the simulator and the paper's experiments."""
 
 import functools
 
@@ -12,7 +12,6 @@ from dashboard.figures.section import Section
 from dashboard.figures.style import TRUTH
 from dashboard.views.discovery import sections, sentences
 from dashboard.widgets.follow_up import shared_job
-from dashboard.widgets.lesson import lesson_parts
 from dashboard.widgets.run_view import RunView
 from dashboard.widgets.sections import show, show_row
 from engine.discovery.result import PairResult
@@ -95,13 +94,3 @@ def compare(run: RunView) -> None:
             "finding no dependence counts as right for a confounded pair; Confounders named is "
             "the stricter measure. Undecided is neither right nor wrong."
         )
-
-
-def how_it_works(run: RunView) -> None:
-    parts = lesson_parts("discovery")
-    idea, equations = st.columns(2, gap="large")
-    with idea:
-        show(Section("The idea", parts["Idea"]))
-        show(Section("Sources", parts["Sources"]))
-    with equations:
-        show(Section("Equations", parts["Equations"]))
