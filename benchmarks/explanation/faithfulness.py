@@ -3,21 +3,23 @@
 python -m benchmarks.explanation.faithfulness [--tasks TASK...] [--seeds N...]
 """
 
+import itertools
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import cached, print_table
+from benchmarks.common import cached_all, print_table
 from benchmarks.explanation.tasks import TASKS, chosen, fitted
 from engine.explanation.evaluation import Exam
 from engine.explanation.result import GEM
 
 REFINED_CASES = 100
+TIMED = "mutagenicity"
 
 
 def score(name: str, seed: int) -> dict[str, float]:
-    gem, graphs, seconds = fitted(name, seed)
+    gem, graphs, _ = fitted(name, seed)
     k, cases, rng = TASKS[name].k, gem.held_out_, np.random.default_rng(seed)
     probabilities = gem.target.on_cases(graphs, cases)
     exam = Exam(gem.target, gem.scenes(graphs, cases), probabilities, gem.connected)
@@ -25,7 +27,6 @@ def score(name: str, seed: int) -> dict[str, float]:
         "cases": len(cases),
         "K covers": (exam.scenes.edge_counts <= k).mean(),
         "target accuracy": (gem.classes_[exam.predicted] == graphs.classes.iloc[cases]).mean(),
-        "fit, CPU-s": seconds,
     }
     methods = {GEM: gem.weigh(exam.scenes, probabilities), **exam.controls(rng)}
     for method, weights in methods.items():
@@ -41,15 +42,12 @@ def score(name: str, seed: int) -> dict[str, float]:
 
 def main() -> None:
     options = chosen(__doc__)
+    if TIMED in options.tasks:  # These fits run one at a time, before the cores are shared out.
+        print_table([{"seed": s, f"{TIMED}, CPU-s": fitted(TIMED, s)[2]} for s in options.seeds])
+    trials = itertools.product(options.tasks, options.seeds)
+    scores = cached_all({f"explanation-kept-{n}-{s}": partial(score, n, s) for n, s in trials})
     for name in options.tasks:
-        table = pd.DataFrame(
-            {
-                f"seed {seed}": cached(
-                    f"explanation-kept-{name}-{seed}", partial(score, name, seed)
-                )
-                for seed in options.seeds
-            }
-        )
+        table = pd.DataFrame({s: scores[f"explanation-kept-{name}-{s}"] for s in options.seeds})
         print_table(table.assign(mean=table.mean(axis=1)).rename_axis(f"{name}, K={TASKS[name].k}"))
 
 

@@ -16,4 +16,4 @@ def read(files: list[DataFile], roles: GraphRoles) -> GraphSet:
 
 def templates() -> list[DataFile]:
     """Three small tables that can be uploaded together."""
-    return graph_templates()[:3]
+    return graph_templates()
