@@ -50,5 +50,5 @@ def timings(rows: int, repeats: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    table = {f"{rows:,} rows": timings(rows, count) for rows, count in ((3000, 25), (10**6, 1))}
+    table = {f"{rows:,} rows": timings(rows, count) for rows, count in ((3000, 10), (10**6, 1))}
     print_table(pd.DataFrame(table).rename_axis("CPU ms"))

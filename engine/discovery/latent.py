@@ -7,7 +7,11 @@ import numpy as np
 
 from engine.core.compiled import compiled
 
-_MOST_STEPS = 200
+# More rows reveal fainter classes, which EM is slower to reach. Stopping short of one would hand
+# the verdict to a direct cause with many states.
+_USUAL_ROWS = 10_000
+_USUAL_STEPS, _MOST_STEPS = 200, 4000
+_MOST_CELL_STEPS = 5_000_000
 _TOLERANCE = 0.003  # On the χ² size of one step.
 _FLOOR = 0.01  # A pseudo-count that keeps every probability above zero.
 
@@ -32,12 +36,12 @@ def _update(profile: np.ndarray, pull: np.ndarray) -> float:
 
 @_vectorised
 def _improve(
-    counts: np.ndarray, shares: np.ndarray, of_rows: np.ndarray, of_columns: np.ndarray
+    counts: np.ndarray, shares: np.ndarray, of_rows: np.ndarray, of_columns: np.ndarray, steps: int
 ) -> None:
     (size, width), classes = counts.shape, len(shares)
     by_row, by_column = np.empty((classes, size)), np.empty((classes, width))
     by_class, ratios = np.empty(classes), np.empty(width)
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         for z in range(classes):
             by_class[z] = 0.0
             for column in range(width):
@@ -80,5 +84,7 @@ def fit_classes(
     of_rows /= sizes[:, None]
     of_columns /= of_columns.sum(axis=1, keepdims=True)
     shares = sizes / sizes.sum()
-    _improve(counts, shares, of_rows, of_columns)
+    wanted = int(_USUAL_STEPS * (counts.sum() / _USUAL_ROWS) ** 2)
+    steps = min(wanted, _MOST_CELL_STEPS // counts.size, _MOST_STEPS)
+    _improve(counts, shares, of_rows, of_columns, max(steps, _USUAL_STEPS))
     return shares, of_rows, of_columns

@@ -28,9 +28,9 @@ def example(name):
     return read_table(*example_files("discovery", name))
 
 
-def tally(structure, rows, variant="recommended"):
+def tally(structure, rows, variant="recommended", pairs=100):
     rng = np.random.default_rng(5)
-    tables = (draw_world(structure, rng).sample(rows, rng) for _ in range(100))
+    tables = (draw_world(structure, rng).sample(rows, rng) for _ in range(pairs))
     return Counter(verdict_of(counts, variant) for counts in tables)
 
 
@@ -55,6 +55,11 @@ def test_simulated_structures_are_recognised(structure, least):
     found = tally(structure, 10_000)
     assert found[structure] >= least
     assert sum(found[edge] for edge in SWAPPED if edge != structure) <= 1
+
+
+def test_a_faint_level_of_a_common_cause_is_not_taken_for_an_arrow_in_many_rows():
+    found = tally("confounded", 100_000, pairs=300)
+    assert found["x_causes_y"] + found["y_causes_x"] <= 3 and found["confounded"] >= 280
 
 
 def test_the_published_rule_takes_confounders_for_causes():
