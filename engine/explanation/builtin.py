@@ -145,8 +145,7 @@ def train_target(
 
     def loss(cases: np.ndarray) -> Tensor:
         if graphs.cases is None or whole is None:
-            scenes = Scenes.of_graphs(graphs, cases)
-            shown = scenes.with_edges(rng.random(len(scenes.rows)) >= settings.edge_dropout)
+            shown = _thinned(Scenes.of_graphs(graphs, cases), settings.edge_dropout, rng)
             return functional.cross_entropy(network.on_scenes(shown, device), labels[cases])
         logits = network.on_nodes(whole, graphs.cases[cases])
         error = functional.cross_entropy(logits, labels[cases], label_smoothing=0.05)
@@ -177,6 +176,19 @@ def train_target(
     return BuiltInModel(
         inputs, graphs.task, settings.hops, n_classes, weights or weights_of(network)
     )
+
+
+def _thinned(scenes: Scenes, share: float, rng: np.random.Generator) -> Scenes:
+    """Hide `share` of the edges, and in that share of the graphs, half of them or more.
+
+    An explanation leaves a graph almost bare. A model that has seen no such graph can put them
+    all in one class, and then no few edges keep a prediction of another.
+    """
+    hidden = np.full(len(scenes), share)
+    if share:
+        bare = rng.random(len(scenes)) < share
+        hidden[bare] = rng.uniform(0.5, 1, bare.sum())
+    return scenes.with_edges(rng.random(len(scenes.rows)) >= hidden[scenes.edge_scene])
 
 
 def _slivers(scenes: Scenes, rng: np.random.Generator) -> Scenes:

@@ -75,8 +75,9 @@ class GemSettings(NeuralSettings):
     edge_dropout: float = setting(
         0.15,
         "Built-in model's edge dropout",
-        "Teaches the model to judge subgraphs. For graphs, the share of edges hidden in training. "
-        "For nodes, it sets the weight of training on small subgraphs. 0 gives a plain model.",
+        "Teaches the model to judge subgraphs. For graphs, the share of edges hidden in training, "
+        "and of graphs left almost bare. For nodes, it sets the weight of training on small "
+        "subgraphs. 0 gives a plain model.",
         low=0.0,
         high=0.5,
     )
