@@ -13,7 +13,14 @@ from hypothesis import strategies as st
 from engine import Gem, GraphSet, InputError, read_graphs
 from engine.explanation.export import explanation_graphml
 from engine.explanation.worlds import ba_shapes, toy_molecules
-from tests.explanation.sets import QUICK, few_houses, named_molecules, one_graph, random_graphs
+from tests.explanation.sets import (
+    QUICK,
+    every_scene,
+    few_houses,
+    named_molecules,
+    one_graph,
+    random_graphs,
+)
 
 
 @pytest.fixture(scope="module")
@@ -26,15 +33,10 @@ def rough():
     return {task: Gem(**QUICK).fit(random_graphs(20, task=task)) for task in ("graph", "node")}
 
 
-def nitro_share(gem):
-    """Of the two heaviest bonds of new toxic molecules, the share inside a nitro group."""
-    graphs = toy_molecules(40, seed=5)
-    rows = [gem.explain(graphs, index, 2).selected_rows for index in range(1, 40, 2)]
-    return graphs.true_edges[np.concatenate(rows)].mean()
-
-
 def test_the_nitro_group_is_found_in_molecules_never_trained_on(chemist):
-    assert nitro_share(chemist) >= 0.9
+    graphs = toy_molecules(40, seed=5)
+    rows = [chemist.explain(graphs, index, 2).selected_rows for index in range(1, 40, 2)]
+    assert graphs.true_edges[np.concatenate(rows)].mean() >= 0.9
 
 
 def test_the_explanations_change_when_the_targets_weights_are_randomised(chemist):
@@ -44,8 +46,16 @@ def test_the_explanations_change_when_the_targets_weights_are_randomised(chemist
         for name, values in chemist.target_.weights.items()
     }
     state = chemist.state() | {"target_": dataclasses.replace(chemist.target_, weights=weights)}
-    shuffled = Gem.restore(state).retaught(toy_molecules(160))
-    assert nitro_share(shuffled) < 0.5 < nitro_share(chemist)
+    graphs = toy_molecules(160)
+
+    def edge_weights(gem):
+        return gem.weigh(every_scene(graphs), gem.predict_proba(graphs).to_numpy())
+
+    def likeness(gem):
+        again = gem.retaught(graphs, seed=1, epochs=8)
+        return np.corrcoef(edge_weights(chemist), edge_weights(again))[0, 1]
+
+    assert likeness(Gem.restore(state)) < 0.5 and likeness(chemist) > 0.8
 
 
 def test_held_out_nodes_of_every_class_keep_their_prediction_on_six_edges():
