@@ -67,7 +67,7 @@ def _require_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise InputError(
             f"Whyboard cannot listen on {host}, port {port}: {reason}. "
             "Choose another with --host or --port."

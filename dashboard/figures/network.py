@@ -127,7 +127,7 @@ class Drawing:
             look |= _look(edge, "bend", "order", "side")
             network.add_edge(*ends, id=number, label=edge.label, arrows=edge.arrows, look=look)
         nodes, edges, *_ = network.get_network_data()
-        keys = [part.key for part in (*self.nodes, *self.edges)]
+        keys = [node.key for node in self.nodes] + [edge.key for edge in self.edges]
         scene = hashlib.sha256(repr((keys, places, self.ends.tolist())).encode()).hexdigest()[:16]
         return {
             "scene": scene,

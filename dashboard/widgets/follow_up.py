@@ -54,13 +54,14 @@ def shared_job(method: str, name: str, /, **options: Any) -> Any:
     def ask() -> Status:
         return service.shared(who, method, name, options)[0]
 
+    def retry() -> None:
+        service.shared(who, method, name, options, retry=True)
+
     wait_briefly(ask, 1.5)
     status, value = service.shared(who, method, name, options)
     if status.active:
         watch(ask, None, key)
     elif status.state == "failed":
         show_error(status.message)
-        st.button(
-            "Try again", key=key, on_click=service.shared, args=(who, method, name, options, True)
-        )
+        st.button("Try again", key=key, on_click=retry)
     return value

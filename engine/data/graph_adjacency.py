@@ -26,7 +26,9 @@ def is_adjacency_list(file: DataFile) -> bool:
 def read_adjacency_list(file: DataFile, roles: GraphRoles) -> GraphSet:
     """The set in `file`. With `task="node"`, the node labels are the classes."""
     lines = _Lines(file)
-    counts, classes, labels, features, edges = [], [], [], [], []
+    counts, classes, edges = [], [], []
+    labels: list[int] = []
+    features: list[list[float]] = []
     n_edges = 0
     for _ in range(int(lines.numbers("the number of graphs", 1)[0])):
         count, graph_class = lines.numbers("a graph's number of nodes and its class", 2)[:2]

@@ -60,7 +60,7 @@ class Survey:
 def survey_graphs(given: Source | Sequence[Source], /, **roles: Any) -> Survey:
     """Recognise the format, and guess the column roles that `roles` leaves open."""
     chosen = GraphRoles.of(roles)
-    sources = given if isinstance(given, list | tuple) else [given]
+    sources = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     files = _unpacked([DataFile.of(one) for one in sources])
     survey = _recognised(files, chosen)
     large = sum(len(file.content) for file in files) > _QUICK_BYTES
