@@ -42,8 +42,8 @@ def score(name: str, seed: int) -> dict[str, float]:
 
 def main() -> None:
     options = chosen(__doc__)
-    if TIMED in options.tasks:  # These fits run one at a time, before the cores are shared out.
-        print_table([{"seed": s, f"{TIMED}, CPU-s": fitted(TIMED, s)[2]} for s in options.seeds])
+    if TIMED in options.tasks:  # This fit runs alone, before the cores are shared out.
+        print_table([{f"A fit on {TIMED}, CPU-s": fitted(TIMED, options.seeds[0])[2]}])
     trials = itertools.product(options.tasks, options.seeds)
     scores = cached_all({f"explanation-kept-{n}-{s}": partial(score, n, s) for n, s in trials})
     for name in options.tasks:
