@@ -142,12 +142,13 @@ def contest_bars(table: pd.DataFrame) -> go.Figure:
             style.ANSWER if name.startswith(GEM) else style.BASELINE for name in table["method"]
         ],
         texttemplate="%{x:.0%}",
+        textposition="outside",
         hoverinfo="skip",
     )
     return style.chart(
         bars,
         x="Predictions kept",
         height=75 + 35 * len(table),
-        xaxis=_SHARE,
+        xaxis=_SHARE | {"range": [0, 1.1]},
         yaxis={"autorange": "reversed"},
     )
