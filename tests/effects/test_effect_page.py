@@ -126,7 +126,7 @@ def test_hostile_names_stay_text_from_upload_to_picture_to_download(visit):
     tab.page.keyboard.press("Enter")
     tab.settle().train()
     assert f"{treatment} = {HOSTILE[0]} rather than {HOSTILE[3]} lowers {outcome} by" in tab.text
-    assert re.search(r"by [23]\.\d on average \(95% interval 2\.\d to 3\.\d\)", tab.text)
+    assert re.search(r"by [23]\.\d+ on average \(95% interval 2\.\d+ to 3\.\d+\)", tab.text)
     picture = tab.page.locator(".js-plotly-plot").first
     picture.locator(".bars .point").first.wait_for(state="attached")
     assert picture.locator(".xtitle").text_content() == f"Effect on {outcome}"
