@@ -38,6 +38,8 @@ from engine.nn.weights import Weights, rebuild, weights_of
 DEALS = 3  # Ways of cutting the graphs into batches, which the epochs take in turn.
 DROPOUT = 0.3
 DECAY = 0.01
+# Epochs and batch size, for sets of fewer than so many graphs.
+PLANS = {500: (40, 32), 2000: (30, 64), 10_000: (30, 128), 20_000: (20, 128), math.inf: (15, 256)}
 
 
 class GraphNetwork(nn.Module):
@@ -131,11 +133,11 @@ class FeatureBranch:
 
 def plan_for(count: int, settings: KerGINSettings) -> Plan:
     """The settings, with the defaults for `count` graphs where they are empty."""
-    epochs = 40 if count < 500 else 30 if count <= 10_000 else 20
+    epochs, size = next(usual for fewer_than, usual in PLANS.items() if count < fewer_than)
     return Plan(
         epochs=settings.epochs or epochs,
         learning_rate=settings.learning_rate or 5e-3,
-        batch_size=settings.batch_size or (32 if count < 500 else 64 if count < 2000 else 128),
+        batch_size=settings.batch_size or size,
     )
 
 

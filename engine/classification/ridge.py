@@ -145,6 +145,10 @@ def iterate(
     The cost grows with the number of nodes, and nothing is approximated but the last digits.
     """
     count, outputs = targets.shape
+    # Most deep patterns are in one graph only, so they add to the kernel's diagonal alone.
+    is_shared = np.bincount(features.indices, minlength=features.shape[1]) > 1
+    diagonal = (features.power(2) @ ~is_shared + penalty).astype(np.float32)[:, None]
+    features = features[:, is_shared]
     used = np.repeat(folds[:, None] != np.arange(FOLDS + 1), outputs, axis=1)
     residual = np.tile(targets.astype(np.float32), FOLDS + 1) * used
     duals, direction = np.zeros_like(residual), residual.copy()
@@ -154,7 +158,7 @@ def iterate(
         if (size <= enough).all():
             break
         tick()
-        product = (features @ (features.T @ direction) + penalty * direction) * used
+        product = (features @ (features.T @ direction) + diagonal * direction) * used
         step = size / ((direction * product).sum(axis=0) + 1e-30)
         duals += step * direction
         residual -= step * product

@@ -76,7 +76,7 @@ class KerGINSettings(NeuralSettings):
     epochs: int | None = setting(
         None,
         "Epochs",
-        "Passes over the training graphs. If empty: 20 to 40, or 600 if published.",
+        "Passes over the training graphs. If empty: 15 to 40, or 600 if published.",
         low=1,
         high=10_000,
     )
@@ -84,7 +84,7 @@ class KerGINSettings(NeuralSettings):
         None, "Learning rate", "If empty: 0.005, or 0.0001 if published.", low=1e-6, high=0.1
     )
     batch_size: int | None = setting(
-        None, "Batch size", "Graphs a step. If empty: 32 to 128, or 16 if published.", low=2
+        None, "Batch size", "Graphs a step. If empty: 32 to 256, or 16 if published.", low=2
     )
 
     def __post_init__(self) -> None:

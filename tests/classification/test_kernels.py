@@ -134,7 +134,8 @@ def test_nystrom_is_ridge_on_the_approximate_kernel(problem):
 
 
 def test_conjugate_gradients_reach_the_exact_solution_and_keep_folds_out(problem):
-    features, targets = problem
+    shared, targets = problem
+    features = np.hstack([shared, np.eye(30, 10, dtype=np.float32)])  # Patterns of one graph only.
     kernel, folds = features @ features.T, np.arange(30) % ridge.FOLDS
     found = ridge.iterate(sparse.csr_array(features), folds, lambda: None, targets, 0.3)
     np.testing.assert_allclose(found.duals, ridge.exact(kernel, targets, 0.3).duals, atol=0.03)
