@@ -1,6 +1,7 @@
 """The `whyboard` command: serve the app, or run and apply a method without a browser."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,6 +37,8 @@ class Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot hold every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         {"run": _run, "apply": _apply}.get(given[0] if given else "", _serve)(given)
     except (InputError, OSError) as error:

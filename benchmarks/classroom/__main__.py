@@ -59,6 +59,10 @@ async def hold_class(
 
 
 def report(log: Log) -> None:
+    print(f"Errors: {len(log.errors)}. Results shown to the wrong visitor: {log.misdelivered}.")
+    print(f"Polls that showed a place in the queue: {log.places_shown}.")
+    for error, count in Counter(log.errors).most_common(10):
+        print(f"  {count} × {error}")
     controls = pd.DataFrame(log.controls)
     busy = controls[controls["busy"]]
     timings = {
@@ -77,10 +81,6 @@ def report(log: Log) -> None:
     )
     slowest = busy.groupby(["page", "control"])["seconds"].agg(["count", "median", "max"])
     print_table(slowest.nlargest(12, "median"))
-    print(f"Errors: {len(log.errors)}. Results shown to the wrong visitor: {log.misdelivered}.")
-    print(f"Polls that showed a place in the queue: {log.places_shown}.")
-    for error, count in Counter(log.errors).most_common(10):
-        print(f"  {count} × {error}")
 
 
 def main() -> None:

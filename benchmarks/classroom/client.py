@@ -30,6 +30,7 @@ class Client:
     def __init__(self, socket: Any, page: str) -> None:
         self._socket = socket
         self._page = page
+        self._page_hash = ""
         self._query = ""
         self._states: dict[str, WidgetState] = {}
         self._cached: dict[str, ForwardMsg] = {}
@@ -56,6 +57,7 @@ class Client:
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.query_string = self._page, self._query
+        state.page_script_hash = self._page_hash
         state.fragment_id, state.is_auto_rerun = fragment, automatic
         state.widget_states.widgets.extend(self._states.values())
         state.cached_message_hashes.extend(self._cached)
@@ -77,12 +79,16 @@ class Client:
         match message.WhichOneof("type"):
             case "new_session":
                 self._reruns += 1
-                if not message.new_session.fragment_ids_this_run:
+                if not message.metadata.run.fragment_ids:
                     self.polling.clear()
+            case "navigation":
+                self._page_hash = message.navigation.page_script_hash
             case "page_info_changed":
                 self._query = message.page_info_changed.query_string
             case "auto_rerun":
                 self.polling.add(message.auto_rerun.fragment_id)
+            case "stop_auto_rerun":
+                self.polling -= set(message.stop_auto_rerun.fragment_ids)
             case "delta":
                 self._draw(path, message.delta)
             case "script_finished" if message.script_finished != message.FINISHED_EARLY_FOR_RERUN:

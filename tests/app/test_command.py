@@ -1,6 +1,7 @@
 """`whyboard run` and `whyboard apply`, the report, and "Show the code"."""
 
 import html
+import io
 import re
 
 import pytest
@@ -56,6 +57,15 @@ def test_apply_answers_with_the_saved_model(finished, capsys):
     assert main(["apply", model, *finished.files, "--out", str(out)]) == 0
     rows = len(out.read_bytes().splitlines()) - 1
     assert rows > 0 and f"Wrote {rows:,} rows" in capsys.readouterr().out
+
+
+def test_an_answer_reaches_a_terminal_that_lacks_its_letters(tmp_path, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr("sys.stdout", terminal)
+    (tmp_path / "t.csv").write_text("größe,b\n" + "x,p\ny,q\nz,q\n" * 30, encoding="utf-8")
+    assert main(["run", "discovery", str(tmp_path / "t.csv"), "--out", str(tmp_path / "o")]) == 0
+    terminal.seek(0)
+    assert r"gr\xf6\xdfe" in terminal.read()
 
 
 def test_apply_will_not_overwrite_its_input(finished, capsys):
