@@ -20,11 +20,15 @@ def describe(run: Run) -> str:
     """The data and the settings behind a result, in one line of Markdown."""
     if run.applied:
         return f"From the saved model {code(run.given_model)}, on {data_name(run)}."
+    example = METHODS[run.method].examples.get(run.example or "")
+    preset = example.settings if example else {}
     changed = [
-        _setting(spec.label, run.options[spec.name])
+        _setting(spec.label, run.options.get(spec.name, spec.default))
         for spec in METHODS[run.method].settings_type.specs()
-        if run.options.get(spec.name, spec.default) != spec.default
+        if run.options.get(spec.name, spec.default) != preset.get(spec.name, spec.default)
     ]
+    if preset:
+        changed.insert(0, "the example's settings")
     target = "" if run.given_model is None else f" and the model {code(run.given_model)}"
     return f"From {data_name(run)}{target}, with {', '.join(changed) or 'default settings'}."
 

@@ -92,10 +92,12 @@ def main() -> None:
         # No result is cached when the class begins, but compiled code is.
         env = {"WHYBOARD_HOME": folder, "NUMBA_CACHE_DIR": str(home() / "cache" / "numba")}
         with serve(command=WHYBOARD, env=env) as server:
-            paints = first_paints(server)
-            store = RunStore(Path(folder) / "runs")
+            store, alone = RunStore(Path(folder) / "runs"), Log()
+            print_table([{"first paint, s": "Chromium", **first_paints(server)}])
+            asyncio.run(Student(0, server.url, store, alone).train_each())
+            waits = dict(zip(METHODS, alone.waits, strict=True))
+            print_table([{"Train to answer, s": "One visitor", **waits}])
             log, memory = asyncio.run(hold_class(server, store, chosen.visitors, chosen.minutes))
-    print_table([{"first paint, s": "Chromium", **paints}])
     print_table(memory)
     report(log)
 

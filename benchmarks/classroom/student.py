@@ -16,7 +16,6 @@ from engine.jobs.store import RunStore
 from engine.registry import METHODS
 
 _CONTROLS_A_RESULT = 12
-_THINKING = (2.0, 6.0)  # Seconds between two clicks.
 
 
 @dataclass
@@ -37,6 +36,7 @@ class Student:
         self._number, self._url, self._store, self._log = number, url, store, log
         self._random = random.Random(number)
         self._cookie = secrets.token_hex(16)
+        self._thinking = (2.0, 6.0)  # Seconds between two clicks.
 
     async def attend(self) -> None:
         """Until cancelled. Every other visit has a seed of its own, so no cache can serve it."""
@@ -50,7 +50,13 @@ class Student:
                 self._log.errors.append(f"{page}: {error!r}")
                 await asyncio.sleep(5)
 
-    async def _visit(self, page: str, seed: int) -> None:
+    async def train_each(self) -> None:
+        """Train every page's example once, without a pause."""
+        self._thinking = (0.0, 0.0)
+        for page in METHODS:
+            await self._visit(page, seed=1, controls=0)
+
+    async def _visit(self, page: str, seed: int, controls: int = _CONTROLS_A_RESULT) -> None:
         address = self._url.replace("http", "ws") + "/_stcore/stream"
         headers = {"Cookie": f"{COOKIE}={self._cookie}"}
         async with connect(
@@ -66,12 +72,12 @@ class Student:
             await self._use(tab, page, tab.labelled("button", "Train"), trigger_value=True)
             await self._wait(tab)
             self._check_delivery(tab, seed)
-            for _ in range(_CONTROLS_A_RESULT):
+            for _ in range(controls):
                 widget, value = self._random.choice(self._moves(tab))
                 await self._use(tab, page, widget, **value)
 
     async def _use(self, tab: Client, page: str, widget: Shown, **value: Any) -> None:
-        for _ in range(round(self._random.uniform(*_THINKING))):
+        for _ in range(round(self._random.uniform(*self._thinking))):
             await self._poll(tab)
         busy = bool(self._log.training)
         seconds = await tab.change(widget, **value)

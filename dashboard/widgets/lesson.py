@@ -80,8 +80,10 @@ class Lesson:
 
     def finish(self, fails_at: Mapping[str, Any]) -> None:
         """Say where the method fails, with a button that turns the knobs there."""
-        show(Section("Where it fails", self._parts["Where it fails"]))
-        st.button("Show it failing", on_click=st.session_state.update, args=(dict(fails_at),))
+        # Folded until the reveal, since it can give the answer away.
+        with st.expander("Where it fails", expanded=bool(st.session_state.get("reveal"))):
+            self.text("Where it fails")
+            st.button("Show it failing", on_click=st.session_state.update, args=(dict(fails_at),))
         for part in "Equations", "Sources":
             with st.expander(part):
                 self.text(part)

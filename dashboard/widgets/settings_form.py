@@ -1,5 +1,6 @@
 """Widgets for a settings class, from its declared fields."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ def main_settings(kind: type[Settings], values: dict[str, Any], key: Callable[..
     """The few that stand beside the Train button. `values` holds the choices, and is updated."""
     for spec in _shown(kind):
         if spec.main:
-            with st.container(width="content" if spec.kind is bool else 210):
+            with contextlib.nullcontext() if spec.kind is bool else st.container(width=210):
                 _field(spec, values, key(spec.name))
 
 
