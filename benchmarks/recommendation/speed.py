@@ -106,12 +106,10 @@ def analysed(files: Sequence[DataFile], roles: dict[str, Any]) -> dict[str, Any]
 
 def answer() -> None:
     """Real logs of about 100,000 rows, every rating counted."""
-    rows = []
     for name in "movietweetings", "ml-latest-small", "lastfm":
         paths = sorted((data_folder() / "recommendation" / name).glob("*.csv.gz"))
         files = [DataFile(path.name, path.read_bytes()) for path in paths]
-        rows.append({"set": name, **in_fresh_process(analysed, files, {"rating": ""})})
-    print_table(rows)
+        print_table([{"set": name, **in_fresh_process(analysed, files, {"rating": ""})}])
 
 
 def large() -> None:
