@@ -33,7 +33,6 @@ def faded(colour: str, opacity: float) -> str:
 
 
 SEQUENTIAL = [[0, faded(BLUE, 0.05)], [1, faded(BLUE, 1)]]
-DIVERGING = [[0, faded(ORANGE, 1)], [0.5, faded(GREY, 0.1)], [1, faded(BLUE, 1)]]
 
 # Plotly's own template is slow to copy, and the page or the report supplies the theme anyway.
 _TEMPLATE = {"layout": {"colorway": CATEGORIES}}

@@ -8,7 +8,6 @@ import pandas as pd
 
 GENRES = ["Action", "Comedy", "Crime", "Documentary", "Drama", "Fantasy", "Horror", "Romance"]
 STUDIOS = ["Titan", "Beacon", "Foxglove", "Kestrel", "Lantern", "Meridian"]
-PROMOTED = STUDIOS[0]
 _FIRST = (
     "Silent Glass Last Paper Crimson Hollow Northern Broken Golden Hidden Winter Iron Little "
     "Burning Distant Velvet Wild Second Midnight Amber Restless Pale"

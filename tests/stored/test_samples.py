@@ -17,13 +17,17 @@ def name(path):
     return f"{path.parent.name}-{path.stem}"
 
 
+def about(cell):
+    """Another processor rounds single precision differently."""
+    return pytest.approx(cell, rel=1e-3, abs=1e-4) if isinstance(cell, float) else cell
+
+
 def assert_as_recorded(table, recorded):
     now = summary(table)
     assert (now["shape"][0], now["index"]) == (recorded["shape"][0], recorded["index"])
     for position, column in enumerate(recorded["columns"]):
         cells = [row[now["columns"].index(column)] for row in now["data"]]
-        # Another processor rounds single precision differently.
-        assert cells == pytest.approx([row[position] for row in recorded["data"]], 1e-3, 1e-4)
+        assert cells == [about(row[position]) for row in recorded["data"]]
 
 
 def test_the_current_formats_have_a_sample_of_everything():
