@@ -110,6 +110,11 @@ class Page:
         self.at.session_state[f"{self.name}:tab"] = label
         return self.wait()
 
+    def visit_tabs(self, texts):
+        """Each tab shows its text, and no error."""
+        for label, text in texts.items():
+            assert text in self.tab(label).text and not self.at.error
+
     def click(self, label):
         self._labelled(self.at.button, label).click()
         return self.wait()

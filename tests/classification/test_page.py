@@ -22,17 +22,12 @@ TABS = {
 }
 
 
-def visit_tabs(page):
-    for tab, text in TABS.items():
-        assert text in page.tab(tab).text and not page.at.error
-
-
 def test_molecules_go_from_upload_to_every_tab_and_follow_up(app):
     page = app("classification").upload(DataFile.from_table("m.csv", molecule_table(50)))
     page.set(**QUICK).train()
     assert "of 10 held-out graphs right" in page.text
     assert "Patterns that pushed the kernel" in page.text and "Nearest training" in page.text
-    visit_tabs(page)
+    page.visit_tabs(TABS)
     page.tab("Attention")
     assert "Over 4 seeds" in page.click("Try other seeds").tab("Attention").text
     page.tab("Compare methods")
@@ -46,7 +41,7 @@ def test_a_saved_model_answers_for_a_file_with_no_classes(app):
     files = graph_files(labelled_paths(5, classes=[None]))
     page = app("classification").upload_model(storage.dumps(model), *files).train()
     assert "of 5 graphs" in page.text and "accuracy is unknown" in page.text
-    visit_tabs(page)
+    page.visit_tabs(TABS)
 
 
 def test_one_class_is_refused_on_the_page(app):

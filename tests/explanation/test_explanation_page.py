@@ -28,11 +28,6 @@ TABS = {
 }
 
 
-def visit_tabs(page):
-    for tab, text in TABS.items():
-        assert text in page.tab(tab).text and not page.at.error
-
-
 def widget(widgets, label):
     return next(one for one in widgets if one.label.startswith(label))
 
@@ -45,7 +40,7 @@ def houses():
 def test_molecules_go_from_upload_to_a_chosen_case_and_every_tab(app):
     page = app("explanation").upload(*graph_files(named_molecules())).set(**QUICK).train()
     assert "of 6 held-out graphs" in page.text
-    visit_tabs(page)
+    page.visit_tabs(TABS)
     widget(page.at.text_input, "Or find").set_value("007")
     slider = widget(page.at.slider, "Edges in")
     slider.set_value(slider.max)
@@ -62,7 +57,7 @@ def test_a_saved_gem_explains_a_file_with_no_classes(app):
     files = graph_files(random_graphs(5, seed=1, density=0.9, classes=None))
     page = app("explanation").upload_model(storage.dumps(gem), *files).train()
     assert "of 5 graphs" in page.text and "accuracy is unknown" in page.text
-    visit_tabs(page)
+    page.visit_tabs(TABS)
 
 
 def test_a_kergin_is_explained_from_its_model_file(app):
@@ -70,7 +65,7 @@ def test_a_kergin_is_explained_from_its_model_file(app):
     model = storage.dumps(KerGIN(**QUICK_KERGIN).fit(graphs))
     page = app("explanation").upload_model(model, *graph_files(graphs)).set(**QUICK).train()
     assert "KerGIN keeps its prediction" in page.text and "that flatters it" in page.text
-    visit_tabs(page)
+    page.visit_tabs(TABS)
 
 
 def test_a_kergin_is_explained_with_one_click_from_its_own_page(app):
