@@ -21,8 +21,10 @@ def start(workers: int | None = None, scheduler: str | None = None) -> Jobs:
         return use(cluster.connect(scheduler, workers), keep_days)
     # With three, a visitor can run two jobs and still leave a worker to the others.
     count = workers or min(6, max(3, (os.cpu_count() or 1) // 2))
-    service = use([local.LocalSlot() for _ in range(count)], keep_days)
-    if count > 1:  # A lone worker is better left free.
+    if count == 1:  # A lone worker is better left free than warmed up.
+        service = use([local.LocalSlot()], keep_days)
+    else:
+        service = use([local.LocalSlot(preload=()) for _ in range(count)], keep_days)
         service.warm_up()
     # Under plain `streamlit run` nothing else calls `stop`. loky waits for its workers in a hook
     # of this kind, which comes before `atexit`; the one registered last runs first.

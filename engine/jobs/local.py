@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import loky
@@ -60,7 +61,10 @@ class LocalSlot:
         self._executor = loky.ProcessPoolExecutor(
             1, initializer=_set_up, initargs=(self._far_end, os.getpid()), env=ONE_THREAD
         )
-        self._executor.submit(_import, self._preload)
+        # loky retires a worker that has grown by 300 MB since its first task, so an empty first
+        # task would cost it whatever it imports next.
+        if self._preload:
+            self._executor.submit(_import, self._preload)
 
     def _replace(self) -> None:
         with self._lock:
@@ -88,6 +92,8 @@ class LocalSlot:
 
 # What follows runs in the worker.
 
+_NICE = 10
+_SESSION_PRIORITY = Path("/proc/self/autogroup")
 _pipe: Any = None
 
 
@@ -95,9 +101,22 @@ def _set_up(pipe: Any, server: int) -> None:
     global _pipe
     _pipe = pipe
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
-    with contextlib.suppress(psutil.AccessDenied):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    _give_way()
     threading.Thread(target=_follow, args=(psutil.Process(server),), daemon=True).start()
+
+
+def _give_way() -> None:
+    """Take a low priority, so that the server and a browser on this machine come first."""
+    with contextlib.suppress(psutil.AccessDenied):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICE))
+    # Linux may share the cores between sessions first, and then `nice` counts only within one.
+    if os.access(_SESSION_PRIORITY, os.W_OK):
+        os.setsid()
+        for _ in range(20):  # It accepts ten such changes a second, for the whole machine.
+            with contextlib.suppress(OSError):
+                _SESSION_PRIORITY.write_text(str(_NICE))
+                return
+            time.sleep(0.1)
 
 
 def _follow(server: psutil.Process) -> None:

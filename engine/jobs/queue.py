@@ -68,6 +68,7 @@ class JobQueue:
         self._jobs: list[_Job] = []
         self._tickets: dict[str, _Job] = {}
         self._last_turn: dict[str, float] = {}
+        self._cold: list[Slot] = []
         self._closed = False
         self._threads = [
             threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in slots
@@ -89,6 +90,16 @@ class JobQueue:
                 self._jobs.append(job)
             job.listeners[ticket] = listener
             self._tickets[ticket] = job
+            self._changed.notify_all()
+
+    def warm_up(self) -> None:
+        """Have each slot import and compile what a first job would wait for.
+
+        They do so one at a time, and only while there is no job: all at once, they take the
+        cores from the browser that is opening its first page.
+        """
+        with self._changed:
+            self._cold = list(self._slots)
             self._changed.notify_all()
 
     def status(self, ticket: str) -> Status | None:
@@ -143,12 +154,16 @@ class JobQueue:
                 ahead[job.owner] += 1
         return sorted(turns, key=turns.__getitem__)
 
-    def _take(self) -> _Job | None:
+    def _take(self, slot: Slot) -> _Job | None:
         most = max(1, len(self._slots) - 1)
         with self._changed:
             while not self._closed:
                 held = self._held()
                 job = next((j for j in self._in_turn() if held[j.owner] < most), None)
+                if not self._jobs and slot in self._cold:
+                    self._cold.remove(slot)
+                    job = _Job("warm-up", "server", lambda: Task("warm_up"))
+                    self._jobs.append(job)
                 if job is not None:
                     job.status = Status("running", "Starting")
                     self._last_turn[job.owner] = time.monotonic()
@@ -157,7 +172,7 @@ class JobQueue:
         return None
 
     def _serve(self, slot: Slot) -> None:
-        while (job := self._take()) is not None:
+        while (job := self._take(slot)) is not None:
             self._finish(job, *_attempt(slot, job))
 
     def _finish(self, job: _Job, status: Status, parts: Parts) -> None:

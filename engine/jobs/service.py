@@ -23,6 +23,8 @@ from engine.registry import lookup
 
 log = logging.getLogger("whyboard")
 _FOLLOW_UP = "follow-up"
+# Room for everyone in a class: a run that drops out is read and drawn anew at its next click.
+_OPEN_RUNS, _OPEN_BYTES = 64, 2**30
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Opened:
     """A finished run in memory, with room for what pages derive from it."""
 
     outcome: Outcome
+    stored_bytes: int
     derived: Memo = field(default_factory=lambda: Memo(96))
 
 
@@ -41,7 +44,7 @@ class Jobs:
         self.keep_days = keep_days
         self._cache = SharedCache(home() / "cache" / "results")
         self._queue = JobQueue(slots)
-        self._opened = Memo(12)
+        self._opened = Memo(_OPEN_RUNS, _OPEN_BYTES, lambda opened: opened.stored_bytes)
         self._values = Memo(128)
         self._setbacks: dict[str, Status] = {}  # By ticket. Here, since a full disk is one.
         self._closed = threading.Event()
@@ -56,7 +59,7 @@ class Jobs:
         return bool(self._queue.tickets())
 
     def warm_up(self) -> None:
-        self._queue.submit("warm-up", "warm-up", "server", lambda: Task("warm_up"), lambda *_: None)
+        self._queue.warm_up()
 
     # Runs
 
@@ -129,9 +132,12 @@ class Jobs:
 
     def open(self, run: Run) -> Opened:
         """A finished run's outcome. Nothing is fitted again."""
-        return self._opened.get(
-            run.shared_key or run.id, lambda: Opened(unpack(self._outputs(run)))
-        )
+
+        def read() -> Opened:
+            parts = self._outputs(run)
+            return Opened(unpack(parts), sum(map(len, parts.values())))
+
+        return self._opened.get(run.shared_key or run.id, read)
 
     # Follow-ups: slow extras, kept with their run
 

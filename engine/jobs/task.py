@@ -28,7 +28,7 @@ class Task:
     analyse     reads "files" and perhaps "given_model"; writes "data", "model" and "result"
     follow_up   reads those three; writes "value"
     shared      reads nothing; writes "value"
-    warm_up     compiles what a first job would wait for
+    warm_up     imports and compiles what a first job would wait for
     """
 
     kind: Literal["analyse", "follow_up", "shared", "warm_up"]

@@ -4,6 +4,7 @@ import errno
 import os
 import threading
 import time
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import engine
 from engine.jobs.service import Jobs
 from engine.jobs.store import RunStore
-from engine.jobs.task import perform
+from engine.jobs.task import OUTCOME_PARTS, perform
 from tests.contract import first_example, quick_options
 from tests.jobs.works import until
 from tests.pages import ThreadSlot
@@ -65,6 +66,19 @@ def ended(jobs, run):
 
 def main_table(outcome):
     return next(iter(outcome.tables().values()))
+
+
+def test_a_whole_class_keeps_its_runs_open(restart):
+    jobs = restart()
+    first = start(jobs)
+    assert ended(jobs, first).state == "done"
+    runs = [replace(first, id=f"{student:032x}") for student in range(40)]
+    parts = {name: jobs.store.read(first, name) for name in OUTCOME_PARTS}
+    for run in runs:
+        jobs.store.create(run, parts)
+    opened = [jobs.open(run) for run in runs]
+    assert len(set(map(id, opened))) == 40
+    assert all(jobs.open(run) is before for run, before in zip(runs, opened, strict=True))
 
 
 def test_a_finished_run_reopens_after_a_restart_without_a_fit(restart, worker):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import psutil
 import pytest
 
@@ -29,6 +31,16 @@ def test_jobs_run_in_another_process_at_a_lower_priority(desk):
     worker = worker_of(desk, "where")
     assert worker != psutil.Process()
     assert not psutil.POSIX or worker.nice() >= 10
+    session = Path(f"/proc/{worker.pid}/autogroup")
+    if session.exists():
+        assert session.read_text().endswith("nice 10\n")
+        assert session.read_text() != Path("/proc/self/autogroup").read_text()
+
+
+def test_a_worker_outlasts_the_imports_of_its_first_job(alone):
+    alone.submit("importing", "grow")
+    first = alone.ending("importing")[1]["value"]
+    assert worker_of(alone, "next").pid == int(first)
 
 
 def test_an_input_error_arrives_word_for_word(desk):

@@ -1,3 +1,6 @@
+import threading
+from queue import Empty, SimpleQueue
+
 import pytest
 
 from engine.jobs.queue import JobQueue
@@ -62,6 +65,31 @@ def test_a_job_cancelled_while_waiting_never_starts(desk_with, tmp_path):
     desk.submit("third")
     assert desk.ending("third")[0].state == "done"
     assert not (tmp_path / "started").exists()
+
+
+def test_slots_warm_up_one_at_a_time_and_only_while_there_is_no_job(desk_with, tmp_path):
+    warming, may_end = SimpleQueue(), threading.Semaphore(0)
+
+    def noting(task, progress):
+        if task.kind == "warm_up":
+            warming.put(threading.current_thread())
+            may_end.acquire()
+        return work(task, progress)
+
+    desk = desk_with(3, noting)
+    desk.queue.warm_up()
+    warmed = {warming.get(timeout=60)}
+    desk.submit("early", "slow", until=tmp_path / "go")
+    desk.until_step("early", "Working")
+    may_end.release()
+    with pytest.raises(Empty):
+        warming.get(timeout=0.3)
+    (tmp_path / "go").touch()
+    warmed.add(warming.get(timeout=60))
+    with pytest.raises(Empty):
+        warming.get(timeout=0.3)
+    may_end.release(2)
+    assert len(warmed | {warming.get(timeout=60)}) == 3
 
 
 def test_a_bug_fails_its_job_without_showing_its_details(desk_with, caplog):

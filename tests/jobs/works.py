@@ -6,6 +6,8 @@ from pathlib import Path
 
 from engine.core.errors import InputError
 
+_kept = []
+
 
 def work(task, progress):
     if "mark" in task.options:
@@ -19,6 +21,9 @@ def work(task, progress):
         case "deaf":
             progress(0.5, "Not listening")
             time.sleep(600)
+        case "grow":
+            _kept.append(b"x" * 400_000_000)
+            time.sleep(1.1)  # loky weighs a worker at most once a second.
         case "slow":
             while not Path(task.options.get("until", "never")).exists():
                 progress(0.25, "Working")
