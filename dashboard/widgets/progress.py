@@ -9,14 +9,17 @@ from dashboard.text import plain
 from engine.jobs.queue import Status
 
 Ask = Callable[[], Status | None]
+_TICK = 0.05
 
 
-def wait_briefly(ask: Ask, seconds: float) -> Status | None:
+def wait_briefly(ask: Ask, seconds: float) -> None:
     """Give a quick job the time to finish, which spares the page a progress bar."""
-    deadline = time.monotonic() + seconds
-    while (status := ask()) is not None and status.active and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return status
+    started = time.monotonic()
+    while (status := ask()) is not None and status.active:
+        # A free worker takes a job at once, so one that still waits stands behind others.
+        if time.monotonic() - started > (seconds if status.state == "running" else _TICK):
+            break
+        time.sleep(_TICK)
 
 
 def watch(ask: Ask, cancel: Callable[[], None] | None, key: str) -> None:

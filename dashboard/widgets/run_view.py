@@ -37,3 +37,10 @@ class RunView:
         return opened.derived.get(
             (function, *arguments), lambda: function(opened.outcome, *arguments)
         )
+
+    def drawn(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(*arguments)`, remembered for these very objects, which need no hash."""
+        key = (function, *(each if isinstance(each, int) else (id(each),) for each in arguments))
+        derived = jobs().open(self.record).derived
+        # Keeping the arguments keeps their IDs from passing to other objects.
+        return derived.get(key, lambda: (function(*arguments), arguments))[0]

@@ -37,7 +37,7 @@ def attention(run: RunView) -> None:
         show(Section("Between seeds"))
         about = "Trains three more times on the same graphs."
         if stability := follow_up(run, "seeds", "Try other seeds", about=about):
-            show(sections.between_seeds(run.outcome, stability))
+            show(run.drawn(sections.between_seeds, run.outcome, stability))
 
 
 def trust(run: RunView) -> None:
@@ -66,7 +66,7 @@ def compare(run: RunView) -> None:
     about = "Five folds. The first four choices together take about six times as long as the fit."
     chosen = [group for group in COMPARISONS if group in groups]
     if found := follow_up(run, "compare", "Cross-validate", about=about, groups=chosen):
-        sentence, chart, table = sections.compared(found)
+        sentence, chart, table = run.drawn(sections.compared, found)
         show(sentence)
         show_row(chart, table, widths=[3, 2])
 

@@ -124,7 +124,7 @@ def regroup(run: RunView) -> None:
 def trust(run: RunView) -> None:
     found = follow_up(run, "stability", "Check the stability", about="Takes a moment.", auto=True)
     if found is not None:
-        verdicts, states, *binnings = sections.stability(run.outcome.result, found)
+        verdicts, states, *binnings = run.drawn(sections.stability, run.outcome.result, found)
         show_row(verdicts, states)
         for section in binnings:
             show(section)

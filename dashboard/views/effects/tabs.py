@@ -31,11 +31,7 @@ def headline(run: RunView) -> None:
                 auto=len(run.outcome.data.table) <= _MOST_ROWS_UNASKED,
             )
     with picture:
-        plain = reference is None
-        section = (
-            run.cached(sections.histogram) if plain else sections.histogram(run.outcome, reference)
-        )
-        show(section, run.key("histogram"))
+        show(run.drawn(sections.histogram, run.outcome, reference), run.key("histogram"))
 
 
 def new_rows(run: RunView) -> None:
@@ -95,7 +91,9 @@ def trust(run: RunView) -> None:
         table = follow_up(run, "placebo", "Try a placebo", about=about)
         with heading.container():
             waiting = Section("A placebo")
-            show(waiting if table is None else trust_sections.placebo(run.outcome, table))
+            show(
+                waiting if table is None else run.drawn(trust_sections.placebo, run.outcome, table)
+            )
         show(run.cached(trust_sections.assumptions))
 
 
@@ -110,4 +108,4 @@ def compare(run: RunView) -> None:
     if fuller is None:
         show_row(*run.cached(method_sections.comparison))
     else:
-        show_row(*method_sections.comparison(run.outcome, fuller))
+        show_row(*run.drawn(method_sections.comparison, run.outcome, fuller))

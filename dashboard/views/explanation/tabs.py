@@ -59,7 +59,7 @@ def learn(run: RunView) -> None:
         return
     last = learning.count_steps(found)
     step = st.slider("Step", 1, last, key=run.key("step", choice.index, last))
-    sentence, picture, bars = learning.step_sections(graphs, choice.index, found, step)
+    sentence, picture, bars = run.drawn(learning.step_sections, graphs, choice.index, found, step)
     show(sentence)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -70,7 +70,7 @@ def learn(run: RunView) -> None:
     with left:
         show(Section("What the recommended variant changes", RECOMMENDED))
     with right:
-        show(learning.shapley_section(graphs, found), run.key("shapley"))
+        show(run.drawn(learning.shapley_section, graphs, found), run.key("shapley"))
 
 
 def compare(run: RunView) -> None:
@@ -79,6 +79,6 @@ def compare(run: RunView) -> None:
         "It takes up to a minute."
     )
     if found := follow_up(run, "compare", "Compare explainers", about=about):
-        sentence, chart, table = sections.compared(found)
+        sentence, chart, table = run.drawn(sections.compared, found)
         show(sentence)
         show_row(chart, table)

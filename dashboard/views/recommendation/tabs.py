@@ -97,7 +97,7 @@ def compare(run: RunView) -> None:
         slow = st.checkbox("Add LightGCN and the other variant (slow)", key=run.key("slow"))
     about = "Trains KGCR and the baselines again, without a fifth of the likes."
     if found := follow_up(run, "compare", "Compare", about=about, k=k, slow=slow):
-        sentence, ndcg, recall, table = sections.compared(found)
+        sentence, ndcg, recall, table = run.drawn(sections.compared, found)
         show(sentence)
         show_row(ndcg, recall)
         show(table)
