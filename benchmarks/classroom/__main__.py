@@ -52,6 +52,7 @@ async def hold_class(
                 "server CPU %": round(process.cpu_percent()),
             }
         )
+    print_table([{"first paint, s": "In class", **await asyncio.to_thread(first_paints, server)}])
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
@@ -93,7 +94,7 @@ def main() -> None:
         env = {"WHYBOARD_HOME": folder, "NUMBA_CACHE_DIR": str(home() / "cache" / "numba")}
         with serve(command=WHYBOARD, env=env) as server:
             store, alone = RunStore(Path(folder) / "runs"), Log()
-            print_table([{"first paint, s": "Chromium", **first_paints(server)}])
+            print_table([{"first paint, s": "Just started", **first_paints(server)}])
             asyncio.run(Student(0, server.url, store, alone).train_each())
             waits = dict(zip(METHODS, alone.waits, strict=True))
             print_table([{"Train to answer, s": "One visitor", **waits}])

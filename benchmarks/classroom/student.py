@@ -69,14 +69,14 @@ class Student:
                     tab, page, tab.labelled("checkbox", "More settings"), bool_value=True
                 )
                 await self._use(tab, page, tab.labelled("number_input", "Seed"), double_value=seed)
-            await self._use(tab, page, tab.labelled("button", "Train"), trigger_value=True)
-            await self._wait(tab)
+            click = await self._use(tab, page, tab.labelled("button", "Train"), trigger_value=True)
+            self._log.waits.append(click + await self._wait(tab))
             self._check_delivery(tab, seed)
             for _ in range(controls):
                 widget, value = self._random.choice(self._moves(tab))
                 await self._use(tab, page, widget, **value)
 
-    async def _use(self, tab: Client, page: str, widget: Shown, **value: Any) -> None:
+    async def _use(self, tab: Client, page: str, widget: Shown, **value: Any) -> float:
         for _ in range(round(self._random.uniform(*self._thinking))):
             await self._poll(tab)
         busy = bool(self._log.training)
@@ -84,6 +84,7 @@ class Student:
         name = getattr(widget.proto, "label", None) or value["string_value"]
         self._log.controls.append({"page": page, "control": name, "seconds": seconds, "busy": busy})
         self._note_errors(tab, f"{page}, {name}")
+        return seconds
 
     async def _poll(self, tab: Client) -> None:
         await asyncio.sleep(1)
@@ -91,7 +92,7 @@ class Student:
             if fragment in tab.polling:
                 await tab.rerun(fragment, automatic=True)
 
-    async def _wait(self, tab: Client) -> None:
+    async def _wait(self, tab: Client) -> float:
         started = time.perf_counter()
         try:
             while tab.polling and not tab.all("tab_container"):
@@ -100,8 +101,8 @@ class Student:
                 await self._poll(tab)
         finally:
             self._log.training.discard(self._cookie)
-        self._log.waits.append(time.perf_counter() - started)
         self._note_errors(tab, "training")
+        return time.perf_counter() - started
 
     def _check_delivery(self, tab: Client, seed: int) -> None:
         run = self._store.find(tab.run_id)
