@@ -2,19 +2,17 @@
 
 import argparse
 import asyncio
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks.classroom.server import fresh_server
 from benchmarks.classroom.student import Log, Student
 from benchmarks.common import print_table
-from benchmarks.serving import WHYBOARD, Server, chromium, serve
-from engine.core.home import home
+from benchmarks.serving import Server, chromium
 from engine.jobs.store import RunStore
 from engine.registry import METHODS
 
@@ -89,16 +87,13 @@ def main() -> None:
     parser.add_argument("--visitors", type=int, default=30)
     parser.add_argument("--minutes", type=int, default=20)
     chosen = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        # No result is cached when the class begins, but compiled code is.
-        env = {"WHYBOARD_HOME": folder, "NUMBA_CACHE_DIR": str(home() / "cache" / "numba")}
-        with serve(command=WHYBOARD, env=env) as server:
-            store, alone = RunStore(Path(folder) / "runs"), Log()
-            print_table([{"first paint, s": "Just started", **first_paints(server)}])
-            asyncio.run(Student(0, server.url, store, alone).train_each())
-            waits = dict(zip(METHODS, alone.waits, strict=True))
-            print_table([{"Train to answer, s": "One visitor", **waits}])
-            log, memory = asyncio.run(hold_class(server, store, chosen.visitors, chosen.minutes))
+    with fresh_server() as (server, store):
+        print_table([{"first paint, s": "Just started", **first_paints(server)}])
+        alone = Log()
+        asyncio.run(Student(0, server.url, store, alone).train_each())
+        waits = dict(zip(METHODS, alone.waits, strict=True))
+        print_table([{"Train to answer, s": "One visitor", **waits}])
+        log, memory = asyncio.run(hold_class(server, store, chosen.visitors, chosen.minutes))
     print_table(memory)
     report(log)
 

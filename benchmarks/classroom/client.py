@@ -5,6 +5,8 @@ Thirty Chromiums would leave no CPU for the server that is being measured.
 
 import asyncio
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs
@@ -12,6 +14,9 @@ from urllib.parse import parse_qs
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import connect
+
+from dashboard.widgets.visitor import COOKIE
 
 
 @dataclass(frozen=True)
@@ -27,11 +32,11 @@ class Shown:
 class Client:
     """Keeps what is on the page, and sends what a change of a widget would."""
 
-    def __init__(self, socket: Any, page: str) -> None:
+    def __init__(self, socket: Any, page: str, query: str) -> None:
         self._socket = socket
         self._page = page
         self._page_hash = ""
-        self._query = ""
+        self._query = query
         self._states: dict[str, WidgetState] = {}
         self._cached: dict[str, ForwardMsg] = {}
         self._reruns = 0
@@ -52,6 +57,13 @@ class Client:
         """Set a widget, and return the seconds until the page has been redrawn."""
         self._states[widget.proto.id] = WidgetState(id=widget.proto.id, **value)
         return await self.rerun(widget.fragment)
+
+    async def poll(self) -> None:
+        """Let a second pass, and rerun the fragments that a browser would."""
+        await asyncio.sleep(1)
+        for fragment in list(self.polling):
+            if fragment in self.polling:
+                await self.rerun(fragment, automatic=True)
 
     async def rerun(self, fragment: str = "", automatic: bool = False) -> float:
         message = BackMsg()
@@ -119,3 +131,12 @@ class Client:
         self.polling &= {shown.fragment for shown in self.shown.values()}
         present = {getattr(shown.proto, "id", "") for shown in self.shown.values()}
         self._states = {k: v for k, v in self._states.items() if k in present}
+
+
+@asynccontextmanager
+async def visit(url: str, page: str, query: str = "", cookie: str = "") -> AsyncIterator[Client]:
+    """A tab on `page`, which its first `rerun` draws."""
+    address = url.replace("http", "ws") + "/_stcore/stream"
+    headers = {"Cookie": f"{COOKIE}={cookie}"}
+    async with connect(address, additional_headers=headers, max_size=None, proxy=None) as socket:
+        yield Client(socket, page, query)

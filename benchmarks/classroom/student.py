@@ -7,10 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from websockets.asyncio.client import connect
-
-from benchmarks.classroom.client import Client, Shown
-from dashboard.widgets.visitor import COOKIE
+from benchmarks.classroom.client import Client, Shown, visit
 from engine.jobs.cache import digest
 from engine.jobs.store import RunStore
 from engine.registry import METHODS
@@ -41,9 +38,9 @@ class Student:
     async def attend(self) -> None:
         """Until cancelled. Every other visit has a seed of its own, so no cache can serve it."""
         await asyncio.sleep(self._random.uniform(0, 10))
-        for visit in range(1, 10_000):
+        for count in range(1, 10_000):
             page = self._random.choice(list(METHODS))
-            seed = self._number * 10_000 + visit if (visit + self._number) % 2 else 0
+            seed = self._number * 10_000 + count if (count + self._number) % 2 else 0
             try:
                 await self._visit(page, seed)
             except Exception as error:
@@ -57,12 +54,7 @@ class Student:
             await self._visit(page, seed=1, controls=0)
 
     async def _visit(self, page: str, seed: int, controls: int = _CONTROLS_A_RESULT) -> None:
-        address = self._url.replace("http", "ws") + "/_stcore/stream"
-        headers = {"Cookie": f"{COOKIE}={self._cookie}"}
-        async with connect(
-            address, additional_headers=headers, max_size=None, proxy=None
-        ) as socket:
-            tab = Client(socket, page)
+        async with visit(self._url, page, cookie=self._cookie) as tab:
             self._log.openings.append(await tab.rerun())
             if seed:
                 await self._use(
@@ -78,7 +70,7 @@ class Student:
 
     async def _use(self, tab: Client, page: str, widget: Shown, **value: Any) -> float:
         for _ in range(round(self._random.uniform(*self._thinking))):
-            await self._poll(tab)
+            await tab.poll()
         busy = bool(self._log.training)
         seconds = await tab.change(widget, **value)
         name = getattr(widget.proto, "label", None) or value["string_value"]
@@ -86,19 +78,13 @@ class Student:
         self._note_errors(tab, f"{page}, {name}")
         return seconds
 
-    async def _poll(self, tab: Client) -> None:
-        await asyncio.sleep(1)
-        for fragment in list(tab.polling):
-            if fragment in tab.polling:
-                await tab.rerun(fragment, automatic=True)
-
     async def _wait(self, tab: Client) -> float:
         started = time.perf_counter()
         try:
             while tab.polling and not tab.all("tab_container"):
                 self._log.training.add(self._cookie)
                 self._log.places_shown += any("queue" in b.proto.text for b in tab.all("progress"))
-                await self._poll(tab)
+                await tab.poll()
         finally:
             self._log.training.discard(self._cookie)
         self._note_errors(tab, "training")
