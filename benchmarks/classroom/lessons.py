@@ -33,14 +33,14 @@ async def until_drawn(tab: Client, seconds: float) -> float:
 
 async def teach(url: str, page: str) -> dict[str, Any]:
     async with visit(url, page, query="view=Lesson&reveal=true") as tab:
-        row = {"lesson": page, "opening, s": await until_drawn(tab, await tab.rerun())}
+        row = {"opening, s": await until_drawn(tab, await tab.rerun())}
         for name in "slowest knob, first time", "again":
             row[name] = 0.0
             for kind, label, value in list(turns(tab)):
                 knob = tab.labelled(kind, label)
                 click = await tab.change(knob, string_array_value={"data": [value]})
                 row[name] = max(row[name], await until_drawn(tab, click))
-    return row
+    return {"lesson": page, **row}
 
 
 def main() -> None:

@@ -21,6 +21,8 @@ from engine.jobs.task import Parts, Task, WorkerLost, perform, relay
 _GRACE_SECONDS = 2.0  # Between asking a job to stop and killing it.
 # Slots already run side by side, and a method that wants more threads asks for them.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# loky replaces a worker that has grown by this many bytes. Our imports alone pass its default.
+_WORKER_ENV = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e9"}
 
 Work = Callable[[Task, Progress], Parts]
 
@@ -59,11 +61,9 @@ class LocalSlot:
         self._pipe, self._far_end = get_context().Pipe()
         self._turn = 0
         self._executor = loky.ProcessPoolExecutor(
-            1, initializer=_set_up, initargs=(self._far_end, os.getpid()), env=ONE_THREAD
+            1, initializer=_set_up, initargs=(self._far_end, os.getpid()), env=_WORKER_ENV
         )
-        # loky retires a worker that has grown by 300 MB since its first task, so an empty first
-        # task would cost it whatever it imports next.
-        if self._preload:
+        if self._preload:  # Otherwise the process starts with its first job.
             self._executor.submit(_import, self._preload)
 
     def _replace(self) -> None:

@@ -37,10 +37,10 @@ def test_jobs_run_in_another_process_at_a_lower_priority(desk):
         assert session.read_text() != Path("/proc/self/autogroup").read_text()
 
 
-def test_a_worker_outlasts_the_imports_of_its_first_job(alone):
+def test_a_worker_outlasts_a_job_that_imports_much(alone):
+    worker = worker_of(alone, "light")
     alone.submit("importing", "grow")
-    first = alone.ending("importing")[1]["value"]
-    assert worker_of(alone, "next").pid == int(first)
+    assert worker_of(alone, "next") == worker
 
 
 def test_an_input_error_arrives_word_for_word(desk):
