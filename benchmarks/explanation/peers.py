@@ -14,7 +14,7 @@ from benchmarks.explanation.tasks import TASKS, chosen, fitted
 from engine.core.progress import silent
 from engine.explanation.comparison import contest
 
-CASES = 20
+CASES = 100
 
 
 def race(name: str, seed: int) -> list[dict[Any, Any]]:

@@ -18,6 +18,7 @@ from engine.nn.runtime import repeatable
 
 # The most that the other variant and PGExplainer train on. A case costs the latter ten times more.
 VARIANT_CASES, PG_CASES = 600, 60
+_CASES_A_TURN = 10
 
 Weigher = Callable[[int, np.ndarray], np.ndarray]  # A case and its scene's rows, to their weights.
 
@@ -53,25 +54,34 @@ def contest(
         exam = Exam(gem.target, gem.scenes(graphs, cases, k), probabilities, gem.connected)
         weighers, training = _entrants(gem, graphs, train, k, span(progress, 0, 0.5))
         rows = np.split(exam.scenes.rows, exam.scenes.edge_starts[1:-1])
-        table = []
-        for number, (method, weigh) in enumerate(weighers.items()):
-            weigh(int(cases[0]), rows[0])  # A first call pays for caches and lazy imports.
-            weights: list[np.ndarray] = []
-            spent = 0.0
-            for case, own in zip(cases.tolist(), rows, strict=True):
-                done = (number + len(weights) / len(cases)) / len(weighers)
-                progress(0.5 + done / 2, f"Explaining with {method}")
-                start = time.process_time()
-                weights.append(weigh(case, own))
-                spent += time.process_time() - start
-            times = {
-                "milliseconds": 1000 * spent / len(cases),
-                "training_seconds": training.get(method, np.nan),
-            }
-            table.append(_row(method, exam, np.concatenate(weights), k) | times)
+        weights, spent = _race(weighers, cases.tolist(), rows, span(progress, 0.5, 1))
+        table = [
+            _row(method, exam, np.concatenate(weights[method]), k)
+            | {"milliseconds": 1000 * spent[method] / len(cases)}
+            | {"training_seconds": training.get(method, np.nan)}
+            for method in weighers
+        ]
         controls = exam.controls(np.random.default_rng(gem.settings.seed))
         table += [_row(method, exam, blind, k) for method, blind in controls.items()]
     return pd.DataFrame(table)
+
+
+def _race(
+    weighers: dict[str, Weigher], cases: list[int], rows: list[np.ndarray], progress: Progress
+) -> tuple[dict[str, list[np.ndarray]], dict[str, float]]:
+    """Each explainer's weights and CPU seconds. They take turns, as a machine's speed drifts."""
+    weights: dict[str, list[np.ndarray]] = {method: [] for method in weighers}
+    spent = dict.fromkeys(weighers, 0.0)
+    for weigh in weighers.values():
+        weigh(cases[0], rows[0])  # A first call pays for caches and lazy imports.
+    for first in range(0, len(cases), _CASES_A_TURN):
+        for method, weigh in weighers.items():
+            for at in range(first, min(first + _CASES_A_TURN, len(cases))):
+                progress(first / len(cases), f"Explaining with {method}")
+                start = time.process_time()
+                weights[method].append(weigh(cases[at], rows[at]))
+                spent[method] += time.process_time() - start
+    return weights, spent
 
 
 def _entrants(

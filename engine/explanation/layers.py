@@ -1,11 +1,16 @@
 """The message passing that the built-in target and the explainer share."""
 
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from engine.explanation.batches import Batch
+
+_SHORTEST = 1e-12  # A row of zeros is divided by this.
 
 
 class SumLayers(nn.Module):
@@ -24,6 +29,9 @@ class SumLayers(nn.Module):
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in widths if batch_norm)
 
     def forward(self, batch: Batch) -> list[Tensor]:
+        small = isinstance(batch.adjacency, Tensor) and batch.adjacency.is_cpu
+        if small and torch.is_inference_mode_enabled() and self._frozen:
+            return self._in_numpy(*(part.numpy() for part in batch))
         state, extra, states = batch.features, [batch.edge_kinds], []
         norms = list(self.norms)
         for depth, linear in enumerate(self.linears):
@@ -34,6 +42,34 @@ class SumLayers(nn.Module):
             states.append(state)
         return states
 
+    def _in_numpy(
+        self, state: np.ndarray, kinds: np.ndarray, adjacency: np.ndarray
+    ) -> list[Tensor]:
+        """The same layers. On one small graph, torch spends most of its time between operations."""
+        extra, states = [kinds], []
+        for weight, bias, scale, shift in self._frozen:
+            state, extra = np.concatenate([state, adjacency.dot(state), *extra], 1).dot(weight), []
+            state += bias
+            state /= np.maximum(np.sqrt(np.vecdot(state, state)), _SHORTEST)[:, None]
+            state = np.maximum(state, 0) * scale + shift
+            states.append(torch.from_numpy(state))
+        return states
+
+    @cached_property
+    def _frozen(self) -> list[tuple[Any, ...]]:
+        """Each layer's numbers, with its BatchNorm as a scale and a shift. Empty if they train."""
+        if any(parameter.requires_grad for parameter in self.parameters()):
+            return []
+        layers = []
+        pairs: Any = zip_longest(self.linears, self.norms)
+        for linear, norm in pairs:
+            scale, shift = torch.ones(1), torch.zeros(1)
+            if norm is not None:
+                scale = norm.weight / (norm.running_var + norm.eps).sqrt()
+                shift = norm.bias - norm.running_mean * scale
+            layers.append(tuple(a.numpy() for a in (linear.weight.T, linear.bias, scale, shift)))
+        return layers
+
 
 def unit_relu(rows: Tensor) -> Tensor:
     """ReLU of rows scaled to length 1."""
@@ -41,7 +77,7 @@ def unit_relu(rows: Tensor) -> Tensor:
 
 
 def _length(rows: Tensor) -> Tensor:
-    return torch.linalg.vector_norm(rows, dim=1, keepdim=True).clamp_min_(1e-12)
+    return torch.linalg.vector_norm(rows, dim=1, keepdim=True).clamp_min_(_SHORTEST)
 
 
 class _UnitRelu(torch.autograd.Function):

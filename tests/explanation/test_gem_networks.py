@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from engine import Gem
 from engine.explanation.autoencoder import reconstruction_error
+from engine.explanation.batches import CPU
 from engine.explanation.layers import max_pool, unit_relu
 from engine.explanation.peers import Peers
 from tests.explanation.sets import QUICK, every_scene, one_graph, random_graphs
@@ -54,3 +55,17 @@ def test_the_peers_are_given_the_very_model_that_gem_explains(task):
         with torch.no_grad():
             found = peers.module(**peers.inputs(case)[2]).softmax(1)[0]
         np.testing.assert_allclose(found, expected[case], atol=1e-5)
+
+
+@pytest.mark.parametrize("task", ["graph", "node"])
+def test_one_small_case_gets_the_answers_that_torch_gives(task):
+    graphs = random_graphs(50, task=task)
+    gem = Gem(**QUICK).fit(graphs)
+    for case in range(10):
+        scene = gem.scenes(graphs, np.array([case]))
+        found = gem.target(scene)
+        # Outside inference mode, the layers run in torch.
+        logits = gem.target_.network.on_scenes(scene, CPU)
+        np.testing.assert_allclose(found, logits.softmax(1), atol=1e-5)
+        weights = gem._explainer(scene, found, CPU).sigmoid()
+        np.testing.assert_allclose(gem.weigh(scene, found), weights, atol=1e-5)
