@@ -57,7 +57,17 @@ def script(run: Run) -> str:
 def _setting(label: str, value: Any) -> str:
     if isinstance(value, bool):
         return f"“{label}” {'on' if value else 'off'}"
-    return f"{label.lower()} {code(value)}"
+    return f"{label.lower()} {_value(value)}"
+
+
+def _value(value: Any, nested: bool = False) -> str:
+    """A setting's value, without Python's brackets and quotes."""
+    if isinstance(value, dict):
+        return "; ".join(f"{code(name)}: {_value(part, True)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        parts = ", ".join(_value(part, True) for part in value)
+        return f"({parts})" if nested else parts
+    return code(value)
 
 
 def _keyword(name: str, value: Any) -> str:

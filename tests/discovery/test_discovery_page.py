@@ -136,6 +136,15 @@ def test_the_report_takes_tables_of_any_size(shape, values, variant):
     assert "What this assumes" in [section.title for section in report]
 
 
+def test_a_required_edge_is_not_presented_as_a_finding(app):
+    page = app("discovery")
+    options = {"required": [["season", "rain"]]}
+    run = page.jobs.start(page.visitor, "discovery", [GARDEN], options, example="garden")
+    text = page.open("discovery", run=run.id).text
+    assert "with required edges (`season`, `rain`)." in text
+    assert "such as `rain` → `moisture`, provided that your own rules are right and no" in text
+
+
 @pytest.mark.browser
 def test_from_upload_to_picture_to_download_hostile_names_stay_text(visit):
     table = read_table(GARDEN)[["soil", "harvest", "moisture", "slugs"]]

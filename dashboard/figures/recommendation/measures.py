@@ -43,7 +43,13 @@ def tradeoff_curves(tradeoff: pd.DataFrame, measure: str, title: str, debias: fl
         )
     ]
     return chart(
-        *curves, *marks, x=title, y=f"Accuracy (NDCG@{K})", height=330, xaxis={"tickformat": ".3~%"}
+        *curves,
+        *marks,
+        x=title,
+        y=f"Accuracy (NDCG@{K})",
+        height=350,
+        margin={"t": 65},  # The legend takes two rows.
+        xaxis={"tickformat": ".3~%"},
     )
 
 

@@ -21,7 +21,7 @@ from engine.discovery.result import NetworkResult, PairResult, Stability, Summar
 def answer(outcome: Outcome) -> Section:
     result = outcome.result
     if isinstance(result, NetworkResult):
-        return Section("", sentences.network(result), tone="answer")
+        return Section("", sentences.network(result, outcome.model.settings), tone="answer")
     saved = "" if result.answers is None else "The saved model found: "
     return Section("", saved + sentences.verdict(result), tone="answer")
 

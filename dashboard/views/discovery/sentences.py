@@ -9,6 +9,7 @@ import pandas as pd
 from dashboard.figures.discovery.names import verdict_name
 from dashboard.text import code, codes, counted
 from engine.discovery.result import Mapping, NetworkResult, PairResult
+from engine.discovery.settings import NetworkSettings
 
 # Written by `python -m benchmarks.discovery.real_pairs`; a test holds it to today's engine.
 REAL_PAIRS = Path(__file__).with_name("real_pairs.json")
@@ -94,7 +95,7 @@ def compression(mapping: Mapping) -> str:
     return f"{values:,} values → {counted(states, 'state')}"
 
 
-def network(result: NetworkResult) -> str:
+def network(result: NetworkResult, settings: NetworkSettings) -> str:
     edges, columns = result.edges, len(result.variables)
     if edges.empty:
         return (
@@ -106,14 +107,16 @@ def network(result: NetworkResult) -> str:
             f"**The new data supports {(edges['p_value'] < 0.05).sum()} of the saved network's "
             f"{counted(len(edges), 'link')}** (p < 0.05, {counted(result.rows, 'row')})."
         )
-    arrows = edges[edges["directed"]]
-    example = "".join(
-        f", such as {code(edge.source)} → {code(edge.target)}" for edge in arrows[:1].itertuples()
-    )
+    arrows = [(edge.source, edge.target) for edge in edges[edges["directed"]].itertuples()]
+    given = {tuple(map(code, edge)) for edge in settings.required}
+    found = [ends for edge in arrows if (ends := tuple(map(code, edge))) not in given]
+    example = f", such as {' → '.join(found[0])}" if found else ""
+    ruled = settings.required or settings.forbidden or settings.tiers
+    proviso = "your own rules are right and " if ruled else ""
     return (
         f"**{counted(len(edges), 'direct link')} among {columns} columns.** The direction is "
-        f"settled for {len(arrows) or 'none'}{example}, provided that no common cause is missing "
-        "from the table."
+        f"settled for {len(arrows) or 'none'}{example}, provided that {proviso}no common cause is "
+        "missing from the table."
     )
 
 
