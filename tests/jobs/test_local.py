@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import psutil
@@ -32,7 +33,7 @@ def test_jobs_run_in_another_process_at_a_lower_priority(desk):
     assert worker != psutil.Process()
     assert not psutil.POSIX or worker.nice() >= 10
     session = Path(f"/proc/{worker.pid}/autogroup")
-    if session.exists():
+    if os.access(session, os.W_OK):
         assert session.read_text().endswith("nice 10\n")
         assert session.read_text() != Path("/proc/self/autogroup").read_text()
 
