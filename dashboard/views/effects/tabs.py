@@ -105,7 +105,4 @@ def inside(run: RunView) -> None:
 def compare(run: RunView) -> None:
     about = "Adds the methods that this run did not train, such as SCI's other variant."
     fuller = follow_up(run, "compare", "Compare all methods", about=about)
-    if fuller is None:
-        show_row(*run.cached(method_sections.comparison))
-    else:
-        show_row(*run.drawn(method_sections.comparison, run.outcome, fuller))
+    show_row(*run.drawn(method_sections.comparison, run.outcome, fuller))
